@@ -191,3 +191,30 @@ test("explore's results are read with their space, and can be pooled with a tabl
   expect(alone).toMatchObject({ runs: 72, failures: 12, unexplained: 0 });
   expectPlanted(await analyzeConfigurations([file, save(PLAIN)]), 'fail', 24);
 });
+
+describe('cells that hold no outcome', () => {
+  test.each(['None', '\\N'])('%s, as Python and databases export it, leaves the row out', async (missing) => {
+    const [, row] = PLAIN.split('\n');
+    const result = await analyzeConfigurations(
+      save(`${PLAIN.trimEnd()}\n${row.replace(/pass|fail/, missing)}\n`),
+    );
+    expectPlanted(result);
+    expect(result).toMatchObject({
+      failures: 12,
+      notes: [expect.stringContaining('without an outcome: 1 of')],
+    });
+  });
+
+  test('"none" can be the pass, and is asked about where nothing else is one', async () => {
+    const file = save(spelt('result', 'none', 'fail'));
+    await expect(analyzeConfigurations(file)).rejects.toThrow('--pass');
+    expectPlanted(await analyzeConfigurations(file, { pass: 'none' }));
+  });
+
+  test('the exit code of a command that was not found is a test error', async () => {
+    expect(await analyzeConfigurations(save(spelt('exit_code', 0, 127)))).toMatchObject({
+      failures: 0,
+      errors: 12,
+    });
+  });
+});

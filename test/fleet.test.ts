@@ -242,6 +242,15 @@ describe('on the engine', () => {
 });
 
 test.each([
+  [
+    {
+      badDays: [
+        { day: 2, factor: 3 },
+        { day: 2, factor: 1 },
+      ],
+    },
+    /the bad day "2" is already defined/,
+  ],
   [{ beta: 13 }, /"beta" is 13, and the fleet has only 12/],
   [{ beta: 0 }, /no terminal is on the Beta channel/],
   [{ firmware: [] }, /needs a firmware version/],

@@ -284,6 +284,10 @@ describe('arithmetic and context', () => {
     const expression = '[env("MELTGEN_NUMBER", 1), env("MELTGEN_NUMBER"), env("MELTGEN_UNSET", "none")]';
     expect(sent(expression)).toEqual([[12n, '12', 'none']]);
     expect(sent('alphanumericSequenceFromEnv()', 2)).toEqual(['default', 'defaulu']);
+    vi.stubEnv('MELTGEN_NUMBER', '12 ');
+    expect(sent('env("MELTGEN_NUMBER", 1)')).toEqual([12n]);
+    vi.stubEnv('MELTGEN_NUMBER', ' ');
+    expect(() => sent('env("MELTGEN_NUMBER", 1)')).toThrow("isn't a number");
     vi.stubEnv('ENV_ALPHANUMERIC', 'run9');
     expect(sent('alphanumericSequenceFromEnv()', 2)).toEqual(['run9', 'runa']);
   });

@@ -65,3 +65,8 @@ test.each([
 ])('the load %j %s is refused', (stages, load, message) => {
   expect(() => define(source(stages), { load })).toThrow(message);
 });
+
+test('a mistake in one stage is not blamed on the next as well', () => {
+  const load = [{ factor: 1 }, { duration: '1s', factor: 2 }, { duration: '1s', factor: 3 }];
+  expect(() => define(source(load))).toThrow(/^[^\n]*never ends$/);
+});

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
-import { loadDefinition } from '../src/index.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { loadDefinition, startSink } from '../src/index.js';
 import { meltgen } from './support/cli.js';
+import { folderOf } from './support/trials.js';
 
 const SHOP = ['shop', '--duration', '1m', '--set', 'rate=2'];
 
@@ -59,4 +60,22 @@ test.each([
 
 test('the library checks the names too', () => {
   expect(() => loadDefinition(['shop'], { signals: ['metric'] })).toThrow('"metric" is not a signal');
+});
+
+test('verify judges only the chosen signals', async () => {
+  const directory = folderOf();
+  await meltgen('run', ...SHOP, '--out', directory, '--signals', 'logs');
+  const verified = (...flags) => meltgen('verify', ...SHOP, '--received', directory, ...flags);
+  expect((await verified()).exitCode).toBe(1);
+  expect((await verified('--signals', 'logs')).exitCode).toBe(0);
+});
+
+test('capacity offers only the chosen signals', async () => {
+  const sink = await startSink({ port: 0 });
+  onTestFinished(() => sink.close());
+  const quick = ['--hold', '1s', '--confirm', '1s', '--warm-up', '0', '--rest', '0', '--max', '1000'];
+  await meltgen('capacity', 'starter', '--endpoint', sink.url, '--signals', 'logs', ...quick);
+  const { traces, metrics, logs } = sink.summary().signals;
+  expect([traces.items, metrics.items]).toEqual([0, 0]);
+  expect(logs.items).toBeGreaterThan(900);
 });

@@ -210,3 +210,22 @@ describe('spans', () => {
     );
   });
 });
+
+test('a report in Latin-1 is refused, since its names would run together', async () => {
+  const xml =
+    '<testsuite><testcase name="caf\xe9"/><testcase name="caf\xe8"><failure/></testcase></testsuite>';
+  await expect(readReport(Buffer.from(xml, 'latin1'))).rejects.toThrow('is not UTF-8');
+});
+
+test('a timestamp that cannot be read gets a warning', async () => {
+  const { warnings } = await readReport(
+    '<testsuite timestamp="04/01/2025 14:43"><testcase name="a"/></testsuite>',
+  );
+  expect(warnings).toEqual([expect.stringContaining('"04/01/2025 14:43"')]);
+});
+
+test('a command that is not found tests nothing, and so makes nothing worse', async () => {
+  const { verdict, samples } = await analyzeTrials('14/1000', { run: 'meltgen-no-such-command', times: 3 });
+  expect(verdict).toBe('not shown');
+  expect(samples[1]).toMatchObject({ failures: 0, errors: 3 });
+});

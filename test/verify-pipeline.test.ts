@@ -4,9 +4,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { customDestination, parseDefinition, verify } from '../src/index.js';
 import { meltgen } from './support/cli.js';
 import { listen } from './support/receivers.js';
-import { failuresOf, freePort, workspace } from './support/verifying.js';
+import { failuresOf, freePort, SHOP, workspace } from './support/verifying.js';
 
 /** A process that has ended, but that nobody has reaped, is not. */
 function isRunning(pid) {
@@ -172,4 +173,29 @@ test.each([
   expect(code).toBe(expected);
   if (expected) expect((await stdout).join('')).toContain('✗ the verification finishes: it was interrupted');
   await expectNoProcess();
+});
+
+test("a program's own destination is not dialled for having a URL as its name", async () => {
+  let listening;
+  const post = ({ signal, body }) =>
+    fetch(`${listening.url}/v1/${signal}`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/x-protobuf' },
+      body,
+    });
+  const verification = await verify(parseDefinition(SHOP), {
+    destination: customDestination(post, { name: `http://127.0.0.1:${await freePort()}` }),
+    duration: '10s',
+    timeout: '5s',
+    settle: '200ms',
+    onListening: (addresses) => (listening = addresses),
+  });
+  expect(failuresOf(verification)).toEqual({});
+});
+
+test('an --exec command without its quotes gets a hint', async () => {
+  expect(await meltgen('verify', 'starter', '--exec', 'otelcol', '--config', 'c.yaml')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('in quotes'),
+  });
 });

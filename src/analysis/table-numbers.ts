@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js';
 import { quote } from '../otlp/rules/rule.js';
 import type { Table } from './table.js';
+import { isMissing } from './table.js';
 
 export interface NumberColumn {
   index: number;
@@ -8,8 +9,6 @@ export interface NumberColumn {
 }
 
 type Mark = '.' | ',';
-
-const MISSING = /^(|-|na|n\/a|#n\/a|null|none|nan|\\n)$/i;
 
 /** Thousands may be set apart by the other mark, a space or an apostrophe, and in India lakhs too. */
 const spelling = (mark: Mark, other: Mark): RegExp =>
@@ -48,7 +47,7 @@ export function numberReader(
   const mark = decimalMark(table, columns);
   return (cells, { index, isWhole }) => {
     const [text, name] = [cells[index], table.header[index]];
-    if (MISSING.test(text)) return undefined;
+    if (isMissing(text)) return undefined;
     const isPlain = table.delimiter === ',' && !text.includes(',');
     const marks: Mark[] = mark ? [mark] : isPlain ? ['.'] : ['.', ','];
     const [number, other] = new Set(marks.flatMap((each) => reading(text, each, isWhole) ?? []));

@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { InputError, type Position } from '../errors.js';
 import { headOf } from '../otlp/files.js';
 import { quote } from '../otlp/rules/rule.js';
+import { decodeUtf8 } from '../text.js';
 import { literalPath, withDuckDb } from './duckdb.js';
 
 export interface Row {
@@ -31,6 +32,9 @@ const MOST_CSV_BYTES = 256 * 2 ** 20;
 
 /** The same for `Device ID`, `deviceId` and `device_id`. */
 export const columnKey = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+/** How spreadsheets, R, Python and databases write that a cell has no value. */
+export const isMissing = (cell: string): boolean => /^(|-|na|n\/a|#n\/a|null|none|nan|\\n)$/i.test(cell);
 
 export const isParquet = (head: Buffer): boolean => head.toString('latin1', 0, 4) === 'PAR1';
 
@@ -62,12 +66,7 @@ function readParquet(file: string, test: HeaderTest): Promise<Table> {
 async function textOf(file: string): Promise<string> {
   if ((await stat(file)).size > MOST_CSV_BYTES)
     throw new InputError(`${file} is over the limit of 256 MiB for CSV`, 'Save it as Parquet.');
-  const bytes = await readFile(file);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError(`${file} is not UTF-8 text`, 'In a spreadsheet, save it as "CSV UTF-8".');
-  }
+  return decodeUtf8(file, await readFile(file), 'In a spreadsheet, save it as "CSV UTF-8".');
 }
 
 async function readCsv(file: string, test: HeaderTest): Promise<Table> {

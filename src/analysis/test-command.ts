@@ -1,9 +1,10 @@
 import { formatDuration, MILLISECOND, parseDuration } from '../definition/duration.js';
-import { InputError } from '../errors.js';
+import { CANNOT_TEST, InputError } from '../errors.js';
 import { describeExit, type Exit, startShell, within } from '../process.js';
 
-/** The shell's codes for a command that it can't run or can't find. */
-export const NOT_STARTED = [126, 127];
+/** Besides the command's own code, the shell has two: for a command that it can't run, and one that it can't find. */
+export const isTestError = (code: number | null | undefined): boolean =>
+  code === CANNOT_TEST || code === 126 || code === 127;
 const GRACE_MILLISECONDS = 2000;
 const LONGEST_TIMEOUT = '24d';
 

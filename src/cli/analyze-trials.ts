@@ -62,7 +62,10 @@ export function addTrialsCommand(analyze: Command, io: Io): void {
     .argument('[sample...]', 'counts such as 14/1000, or a file or folder of JUnit XML or OTLP spans')
     .option('--test <name>', 'only the test of this name, or those whose names contain it')
     .option('--ignore-params', 'count name[1] and name[2] as runs of one test')
-    .option('--run <command>', 'gather the last sample: exit 0 is a pass, 125 an error, any other a failure')
+    .option(
+      '--run <command>',
+      'gather the last sample: exit 0 is a pass, 125-127 an error, any other a failure',
+    )
     .option('--times <n>', 'how many times to run the command', wholeNumber(1))
     .option('--timeout <time>', 'a run that takes longer is stopped and has failed; 10m by default')
     .option('--json', 'print the result as JSON')

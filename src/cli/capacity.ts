@@ -13,6 +13,7 @@ import { addEndpointOptions, type EndpointFlags } from './endpoint-flags.js';
 import type { Io } from './io.js';
 import {
   addBatchOptions,
+  addSignalsOption,
   type DefinitionFlags,
   definitionCommand,
   interruptible,
@@ -68,7 +69,7 @@ async function capacityAction(paths: string[], flags: CapacityFlags, io: Io): Pr
 export function addCapacityCommand(program: Command, io: Io): void {
   const command = definitionCommand(program, 'capacity');
   addEndpointOptions(command);
-  command
+  addSignalsOption(command)
     .option('--from <rate>', 'the lowest rate to try, in items a second; 1000 by default', wholeNumber(1))
     .option('--max <rate>', 'the highest rate to try', wholeNumber(1))
     .option('--precision <percent>', 'how closely to find the rate, 2% by default', percentage)

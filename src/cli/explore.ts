@@ -14,10 +14,10 @@ import { MOST_PARALLEL } from '../explore/local.js';
 import { Unreachable } from '../explore/redis/options.js';
 import { work } from '../explore/redis/worker.js';
 import { describeConfigurations, valueText } from '../report/configurations.js';
-import { printable } from '../report/format.js';
 import { scoreboardPage } from '../report/scoreboard.js';
 import { loadSpace } from '../space/load.js';
 import type { OptionValue } from '../space/model.js';
+import { printable } from '../text.js';
 import type { Io } from './io.js';
 import { interruptible, toJson, warn, wholeNumber } from './options.js';
 

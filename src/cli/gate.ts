@@ -2,6 +2,7 @@ import { formatDuration } from '../definition/duration.js';
 import type { Definition } from '../definition/model.js';
 import { InputError } from '../errors.js';
 import { isRelative } from '../run/period.js';
+import { printable } from '../text.js';
 import type { Io } from './io.js';
 import { readDefinition } from './options.js';
 import type { RunFlags } from './run.js';
@@ -17,7 +18,7 @@ export async function readGated(paths: string[], flags: RunFlags, io: Io): Promi
       'Add one, such as --start 2025-01-01.',
     );
   const { gateRollout } = await import('../analysis/rollout/gate.js');
-  const { printable } = await import('../report/format.js');
+
   const { definition, halt } = await gateRollout(planned, { start });
   const outcome = halt
     ? `pauses at ${formatDuration(definition.fleet?.pauseAt ?? 0)}, when ${halt.beta} is halted. ${halt.reason}`

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { checkWritable, saveFile } from '../delivery/writing.js';
 import { type PreviewOptions, preview } from '../preview/preview.js';
-import { printable } from '../report/format.js';
 import { previewPage } from '../report/preview-page.js';
 import { describePreview } from '../report/preview-text.js';
+import { printable } from '../text.js';
 import type { Io } from './io.js';
 import { type DefinitionFlags, definitionCommand, readDefinition, toJson, warn } from './options.js';
 

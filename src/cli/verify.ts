@@ -12,6 +12,7 @@ import { addEndpointOptions, type EndpointFlags } from './endpoint-flags.js';
 import type { Io } from './io.js';
 import {
   addBatchOptions,
+  addSignalsOption,
   addWindowOptions,
   type DefinitionFlags,
   definitionCommand,
@@ -96,6 +97,9 @@ function addSendingOptions(command: Command): void {
 export function addVerifyCommand(program: Command, io: Io): void {
   const command = definitionCommand(program, 'verify');
   addSendingOptions(command);
+  command.on('option:exec', () =>
+    command.showHelpAfterError('  The whole command after --exec goes in quotes.'),
+  );
   command
     .option('--listen <address>', 'where the pipeline exports OTLP/HTTP to: a port, host:port or URL')
     .option('--listen-grpc <address>', 'the same for OTLP/gRPC')
@@ -116,7 +120,10 @@ export function addVerifyCommand(program: Command, io: Io): void {
     )
     .option('--allow-empty', 'do not fail just because nothing arrives')
     .option('--start <time>', "when the run's clock starts: an ISO 8601 time, or an offset such as -7d");
-  addWindowOptions(command).option('--fast', 'start so that the run ends now, and so send at full speed');
+  addSignalsOption(addWindowOptions(command)).option(
+    '--fast',
+    'start so that the run ends now, and so send at full speed',
+  );
   addBatchOptions(command)
     .option('--keep-going', 'carry on after a request has failed for good')
     .option('--junit <file>', 'write the checks to a JUnit XML file')

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../errors.js';
 import { suggest } from '../suggest.js';
+import { decodeUtf8 } from '../text.js';
 import { grouped } from '../words.js';
 import { LIMITS } from './limits.js';
 import { isTarget, parseTarget, type Target } from './target.js';
@@ -82,12 +83,10 @@ export function readText(file: string): string {
   const stats = reading(file, () => statSync(file));
   if (stats.isCharacterDevice()) throw new InputError(`${file} is a device, not a file`);
   checkSize(file, stats.size);
-  const bytes = reading(file, () => readFileSync(file));
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError(`${file} is not UTF-8 text`, 'Save it again with the encoding UTF-8.');
-  }
+  return decodeUtf8(
+    file,
+    reading(file, () => readFileSync(file)),
+  );
 }
 
 export function checkSize(file: string, bytes: number): void {

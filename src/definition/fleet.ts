@@ -54,7 +54,7 @@ export function readFleet(fields: FleetFields, count: number): Fleet {
     reader.expression(fields.node(key), 'number') ?? written(usual, at);
   const drift = fields.object('drift', schema.drift);
   const silent = fields.object('silent', schema.silent);
-  const badDays = fields.objects('badDays', schema.badDay, 'a bad day');
+
   return {
     at,
     beta,
@@ -66,7 +66,7 @@ export function readFleet(fields: FleetFields, count: number): Fleet {
       version: drift?.number('version') ?? 0.3,
       fleet: drift?.number('fleet') ?? 0,
     },
-    badDays: new Map(badDays.map((each) => [(each.number('day') ?? 1) - 1, each.number('factor') ?? 1])),
+    badDays: readBadDays(fields),
     uploads: readUploads(fields.object('uploads', schema.uploads)),
     silent: { share: silent?.number('share') ?? 0, within: silent?.time('within', SECOND) ?? 0 },
     firmware: readVersions(fields, beta),
@@ -74,6 +74,17 @@ export function readFleet(fields: FleetFields, count: number): Fleet {
     pauseAt: fields.time('pauseAt', SECOND) ?? Infinity,
     metrics: fields.get('metrics') ?? false,
   };
+}
+
+function readBadDays(fleet: FleetFields): Fleet['badDays'] {
+  const days = new Names(fleet.reader, 'bad day');
+  return new Map(
+    fleet.objects('badDays', schema.badDay, 'a bad day').map((fields) => {
+      const day = fields.number('day');
+      days.declare(day?.toString(), fields.placeOf('day'));
+      return [(day ?? 1) - 1, fields.number('factor') ?? 1];
+    }),
+  );
 }
 
 function readUploads(fields: Fields<typeof schema.uploads.shape> | undefined): Fleet['uploads'] {

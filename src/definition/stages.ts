@@ -32,12 +32,12 @@ export function readStages(file: Fields<typeof schema.definitionFile.shape> | un
       factor: fields.number('factor'),
       rampTo: fields.number('rampTo'),
     };
-    // A value that couldn't be read has its own message.
-    if (
-      Object.entries(given).some(([key, value]) => value === undefined && fields.has(key as keyof GivenStage))
-    )
-      break;
-    fields.reader.mistakes.attempt(fields.at, () => stages.push(toStage(given, stages.at(-1))));
+    // A value that couldn't be read has its own message. Later stages depend on this one.
+    const isUnread = (key: keyof GivenStage) => given[key] === undefined && fields.has(key);
+    if ((['duration', 'factor', 'rampTo'] as const).some(isUnread)) break;
+    const stage = fields.reader.mistakes.attempt(fields.at, () => toStage(given, stages.at(-1)));
+    if (!stage) break;
+    stages.push(stage);
   }
   return stages;
 }

@@ -2,6 +2,7 @@ import { InputError, type Mistake, Mistakes, type Position } from '../errors.js'
 import { bySignal, SIGNALS, type Signal } from '../otlp/signals.js';
 import { suggest } from '../suggest.js';
 import { type Entry, isEmpty, type Node, parseDocuments } from './document.js';
+import { definitionFile, otherSpelling } from './schema.js';
 
 // A slip of the hand can put a password anywhere in the file, so no message here quotes a value.
 
@@ -23,24 +24,18 @@ const REST_KEYS = ['baseURL', ...SIGNALS.map((signal) => `${signal}Path`)];
 
 const keyAmong = (keys: string[]) => new RegExp(`(^|[{,])[ \\t]*["']?(${keys.join('|')})["']?[ \\t]*:`, 'im');
 const TARGET_KEY = keyAmong(KEYS.filter((key) => key !== 'scope'));
-const DEFINITION_KEY = keyAmong([
-  'entities',
-  'resources',
-  'metrics',
-  'logs',
-  'rootSpans',
-  'childSpans',
-  'params',
-  'fleet',
-  'incidents',
-  'faults',
-  'expect',
+/** Those that a definition or a space file has at its top. */
+const OTHER_KEY = keyAmong([
+  ...Object.keys(definitionFile.shape)
+    .filter((key) => key !== '$schema')
+    .flatMap((key) => [key, otherSpelling(key)]),
+  'options',
 ]);
 const QUOTE_IT = 'Put single quotes around a value that has signs such as * ! { [ # @ or ": ".';
 
 /** Judges by the text, so that a target file with a syntax error is never quoted as a definition would be. */
 export function isTarget(text: string): boolean {
-  return TARGET_KEY.test(text) && !DEFINITION_KEY.test(text);
+  return TARGET_KEY.test(text) && !OTHER_KEY.test(text);
 }
 
 /** Throws one InputError that holds every mistake. */

@@ -41,6 +41,8 @@ export interface Outcome {
 export interface Destination {
   /** Names it for the user, without secrets. */
   readonly name: string;
+  /** The origins that it connects to. `verify` waits until one accepts a connection. */
+  readonly origins?: string[];
   readonly encoding: Format | Record<Signal, Encoding>;
   /** A live destination gets data when its time has come. Any other gets it at once, in order. */
   readonly live: boolean;

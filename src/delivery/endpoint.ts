@@ -37,11 +37,13 @@ export function joinEndpoint(
   checkMilliseconds('the time for retries', retryFor);
   checkMilliseconds('the time to wait for the endpoint', waitFor);
   const secrets = new Secrets();
+  const origins = new Set<string>();
   const receivers = new Map<string, RetryingDestination>();
   const logins = new Map<string, OAuthTokens>();
 
   function connect(connection: Connection, firstAnswer: Float64Array): RetryingDestination {
     const target = resolveTarget(connection, secrets);
+    origins.add(target.url.origin);
     const { auth } = connection;
     const tokens =
       auth?.kind === 'oauth' ? shared(logins, auth, () => new OAuthTokens(auth, target, clock)) : undefined;
@@ -66,6 +68,7 @@ export function joinEndpoint(
 
   const destination: Destination = {
     name: [...new Set(Object.values(routes).map(({ name }) => name))].join(', '),
+    origins: [...origins],
     encoding: isUniform ? routes.traces.encoding : bySignal((signal) => routes[signal].encoding),
     live: true,
     compresses: Object.values(routes).some(({ compresses }) => compresses),

@@ -1,9 +1,9 @@
 import { runInNewContext } from 'node:vm';
 import type { Outcome } from '../analysis/configurations/result.js';
 import type { TestResult } from '../analysis/configurations/results-file.js';
-import { type CommandRun, describeTimeout, limitOf, NOT_STARTED, runOnce } from '../analysis/test-command.js';
+import { type CommandRun, describeTimeout, isTestError, limitOf, runOnce } from '../analysis/test-command.js';
 import { MILLISECOND } from '../definition/duration.js';
-import { CANNOT_TEST, InputError, type Mistake } from '../errors.js';
+import { InputError, type Mistake } from '../errors.js';
 import { within } from '../process.js';
 import type { FailureClass, OptionValue, SpaceFile } from '../space/model.js';
 
@@ -76,8 +76,8 @@ function judgeCommand({ exit, ending, output, transcript }: CommandRun, classes:
   if (!exit) return verdict(TIMED_OUT);
   const { code, signal } = exit;
   if (code === 0) return verdict({ kind: 'pass' });
-  const isMissing = NOT_STARTED.includes(code ?? 0) && !classes.some(({ exitCode }) => exitCode === code);
-  if (code === CANNOT_TEST || isMissing) return verdict({ kind: 'error' });
+  if (isTestError(code) && !classes.some(({ exitCode }) => exitCode === code))
+    return verdict({ kind: 'error' });
   return classify(verdict({ kind: 'fail', failure: signal ?? `exit ${code}` }), classes, transcript(), code);
 }
 

@@ -1,7 +1,8 @@
 import type { ConfigurationAnalysis, Rule, Tree } from '../analysis/configurations/result.js';
 import type { Option, OptionValue } from '../space/model.js';
+import { printable } from '../text.js';
 import { counted } from '../words.js';
-import { formatCount, indented, printable } from './format.js';
+import { formatCount, indented } from './format.js';
 
 /** The JSON has the rest. */
 const MOST_FLAKY = 10;

@@ -7,8 +7,9 @@ import type {
   FileCoverage,
 } from '../analysis/coverage/result.js';
 import { entryOf } from '../entry-of.js';
+import { printable } from '../text.js';
 import { counted } from '../words.js';
-import { formatCount, printable, table } from './format.js';
+import { formatCount, table } from './format.js';
 
 const MOST_FILES = 40;
 

@@ -12,13 +12,6 @@ export const formatShare = (share: number): string => `${Number((share * 100).to
 export const formatTime = (milliseconds: number): string =>
   milliseconds < 1000 ? `${Number(milliseconds.toPrecision(3))} ms` : `${(milliseconds / 1000).toFixed(2)} s`;
 
-/** A user's text on one line, of at most `most` characters, with none that steers a terminal or the text's direction. */
-export function printable(text: string, most = 300): string {
-  const characters = [...text.slice(0, 2 * most + 1)];
-  const short = characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
-  return short.replace(/[\t\n\r]/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\ufffd');
-}
-
 export const indented = (text: string): string => text.replace(/^/gm, '  ');
 
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];

@@ -1,6 +1,7 @@
 import { NAMES, SIGNALS } from '../otlp/signals.js';
 import type { Chart, EntitySample, Line, LogSample, Preview } from '../preview/result.js';
-import { formatBytes, formatCount, printable } from './format.js';
+import { printable } from '../text.js';
+import { formatBytes, formatCount } from './format.js';
 import { type Html, html } from './html.js';
 import { htmlTable, page } from './page.js';
 import { PREVIEW_STYLE } from './preview-style.js';

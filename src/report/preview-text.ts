@@ -1,6 +1,7 @@
 import type { Chart, EntitySample, Interval, Line, Preview, TraceSample } from '../preview/result.js';
+import { printable } from '../text.js';
 import { volumeRows } from './forecast.js';
-import { formatCount, formatTime, printable, table } from './format.js';
+import { formatCount, formatTime, table } from './format.js';
 import {
   describeInterval,
   describeWindow,

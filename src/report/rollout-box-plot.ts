@@ -1,6 +1,7 @@
 import type { Pair, Rollout } from '../analysis/rollout/result.js';
 import { boxPlot } from '../statistics/summary.js';
-import { formatCount, printable } from './format.js';
+import { printable } from '../text.js';
+import { formatCount } from './format.js';
 import { type Html, html } from './html.js';
 import { formatNumber } from './preview-words.js';
 import { greatest, least, logarithmic, plot, type Scale, segment, thinned, tick } from './rollout-plot.js';

@@ -1,6 +1,7 @@
 import { devicesText, timesText } from '../analysis/rollout/decision.js';
 import type { Look, Pair, Ratio, Rollout, Site } from '../analysis/rollout/result.js';
-import { formatCount, printable } from './format.js';
+import { printable } from '../text.js';
+import { formatCount } from './format.js';
 import { type Html, html } from './html.js';
 import { htmlTable, page } from './page.js';
 import { PREVIEW_STYLE } from './preview-style.js';

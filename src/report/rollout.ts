@@ -1,7 +1,8 @@
 import { devicesText, timesText } from '../analysis/rollout/decision.js';
 import type { Combination, Look, Pair, Rollout, Site } from '../analysis/rollout/result.js';
+import { printable } from '../text.js';
 import { conditionText, evidenceText } from './configurations.js';
-import { formatCount, indented, printable, table } from './format.js';
+import { formatCount, indented, table } from './format.js';
 
 /** The JSON has the rest. */
 const MOST_ROWS = 10;

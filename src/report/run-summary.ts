@@ -28,7 +28,7 @@ export function describeProgress(progress: Progress): string {
     `${formatCount(total(progress, 'accepted'))} accepted`,
     progress.targetRate ? `${present} of ${formatCount(progress.targetRate)}/s` : `${present}/s`,
     lost > 0 && `${formatCount(lost)} lost`,
-    retries > 0 && `${formatCount(retries)} retries`,
+    retries > 0 && `${formatCount(retries)} ${retries === 1 ? 'retry' : 'retries'}`,
     progress.latency.count > 0 && `p99 ${formatTime(progress.latency.p99)}`,
   ];
   const line = parts.filter(Boolean).join('  ');
@@ -103,7 +103,7 @@ export function describeRun(report: Report): string {
   return [
     rows.length > 0 ? table([['', ...columns, 'size'], ...rows]) : 'Nothing fell due in this run.',
     ...describeDelivery(report),
-    `${ENDINGS[report.ended]} ${report.seconds.toFixed(2)} s: ${formatCount(total(report, 'accepted'))} items ` +
+    `${ENDINGS[report.ended]} ${report.seconds.toFixed(2)} s: ${counted(total(report, 'accepted'), 'items')} ` +
       `to ${report.destination} at ${rate(report)} (seed ${report.seed}, start ${report.start})`,
   ].join('\n');
 }

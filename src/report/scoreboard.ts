@@ -1,4 +1,5 @@
 import type { ConfigurationAnalysis, Outcome, Run } from '../analysis/configurations/result.js';
+import { printable } from '../text.js';
 import {
   flakyLines,
   remarksOn,
@@ -8,7 +9,6 @@ import {
   treeText,
   valueText,
 } from './configurations.js';
-import { printable } from './format.js';
 import { Html, html } from './html.js';
 import { page } from './page.js';
 import { PREVIEW_STYLE } from './preview-style.js';

@@ -1,5 +1,6 @@
 import type { Call, Service } from '../preview/result.js';
-import { formatShare, printable } from './format.js';
+import { printable } from '../text.js';
+import { formatShare } from './format.js';
 import { type Html, html } from './html.js';
 import { describeFlow, formatNumber } from './preview-words.js';
 import { colourClass, fitted, pixels } from './svg.js';

@@ -1,7 +1,7 @@
 import type { Configuration } from '../space/model.js';
 import type { Space } from '../space/space.js';
+import { printable } from '../text.js';
 import { grouped } from '../words.js';
-import { printable } from './format.js';
 
 const combinationsOf = ({ options }: Space): bigint =>
   options.reduce((product, { values }) => product * BigInt(values.length), 1n);

@@ -1,4 +1,4 @@
-import { printable } from './format.js';
+import { printable } from '../text.js';
 import { type Html, html } from './html.js';
 
 /** Coordinates need no more than a tenth of a pixel. */

@@ -1,5 +1,5 @@
 import type { Chart, Interval, Line, Marker } from '../preview/result.js';
-import { printable } from './format.js';
+import { printable } from '../text.js';
 import { type Html, html } from './html.js';
 import { formatNumber, formatOffset } from './preview-words.js';
 import { colourClass, fitted, pixels } from './svg.js';

@@ -1,8 +1,9 @@
 import type { FinishedRun } from '../analysis/trials/gather.js';
 import { hasFailed } from '../analysis/trials/judge.js';
 import type { TestTrials, TrialSample, Trials } from '../analysis/trials/result.js';
+import { printable } from '../text.js';
 import { percent } from '../words.js';
-import { formatCount, indented, printable, table } from './format.js';
+import { formatCount, indented, table } from './format.js';
 
 const MOST_TESTS = 20;
 const HEADINGS = ['failures', 'runs', 'rate', '95% interval', 'errors', 'skipped'];

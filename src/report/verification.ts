@@ -1,9 +1,10 @@
 import { describePosition } from '../errors.js';
 import { NAMES, SIGNALS } from '../otlp/signals.js';
+import { printable } from '../text.js';
 import type { Check } from '../verify/result.js';
 import type { Verification } from '../verify/verification.js';
 import { counted } from '../words.js';
-import { formatCount, printable, table } from './format.js';
+import { formatCount, table } from './format.js';
 import { describeTimings } from './run-summary.js';
 
 const LONGEST_LINE = 1000;

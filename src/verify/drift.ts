@@ -3,7 +3,7 @@ import { describeDifference, describeItem, differences } from '../otlp/differenc
 import type { Item } from '../otlp/item.js';
 import { toProtobuf } from '../otlp/rewrite.js';
 import { type Encoding, NAMES, type Signal } from '../otlp/signals.js';
-import { counted } from '../words.js';
+import { counted, grouped } from '../words.js';
 import { combine } from './fingerprint.js';
 import { Origins } from './origins.js';
 import { type ScannedGroup, scan } from './scan.js';
@@ -68,7 +68,7 @@ export async function explainItems(
   const { items } = NAMES[signal];
   if (added.count + removed.count === 0)
     return [`it has the same ${items}, but in another order, other requests or other bytes`, []];
-  const observed = `of its ${counted(total, items)}, the run no longer makes ${removed.count}; it makes ${counted(added.count, items)} that the file lacks`;
+  const observed = `of its ${counted(total, items)}, the run no longer makes ${grouped(removed.count)}; it makes ${counted(added.count, items)} that the file lacks`;
   return [observed, describeChanges(removed, added)];
 }
 

@@ -46,10 +46,11 @@ function resolveWaits({ settle = DEFAULT_SETTLE, timeout = DEFAULT_TIMEOUT }: Ve
 
 /** Shows the audit each batch on its way. The run may never begin, so it can be closed twice. */
 function tee(destination: Destination, audit: Audit): Destination {
-  const { name, encoding, live } = destination;
+  const { name, origins, encoding, live } = destination;
   let closing: Promise<void> | undefined;
   return {
     name,
+    origins,
     encoding,
     live,
     setShard: (number, count) => destination.setShard?.(number, count),

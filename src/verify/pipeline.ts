@@ -47,8 +47,7 @@ export class Pipeline {
   ) {
     if (options.exec?.trim() === '')
       throw new InputError('--exec is empty', 'Give the command that runs the pipeline.');
-    const urls = (destination.name.match(/https?:\/\/[^\s,]+/g) ?? []).filter((url) => URL.canParse(url));
-    this.addresses = [...new Set(urls.map(hostAndPort))];
+    this.addresses = [...new Set(destination.origins?.map(hostAndPort))];
     this.halted = AbortSignal.any([this.death.signal, ...(options.signal ? [options.signal] : [])]);
   }
 

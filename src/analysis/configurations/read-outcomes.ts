@@ -1,6 +1,7 @@
-import { CANNOT_TEST, InputError } from '../../errors.js';
+import { InputError } from '../../errors.js';
 import { quote } from '../../otlp/rules/rule.js';
-import { columnKey } from '../table.js';
+import { columnKey, isMissing } from '../table.js';
+import { isTestError } from '../test-command.js';
 import type { TrialOutcome } from '../trials/record.js';
 import { outcomeOfWord } from '../trials/spans.js';
 import type { Outcome } from './result.js';
@@ -29,7 +30,6 @@ type Meaning = keyof typeof MEANINGS;
 const YES = /^(true|yes|y|1(\.0+)?)$/i;
 const NO = /^(false|no|n|0(\.0+)?)$/i;
 const WHOLE = /^-?\d+(\.0+)?$/;
-const MISSING = /^(|-|na|n\/a|#n\/a|null|nan)$/i;
 const MOST_OUTCOMES = 256;
 
 const SAY_WHICH = 'Say which value is a pass, with --pass VALUE.';
@@ -39,7 +39,7 @@ export const meaningOf = (column: string): Meaning | undefined =>
 
 function outcomeOfExit(code: number): Outcome {
   if (code === 0) return PASS;
-  return code === CANNOT_TEST ? ERROR : { kind: 'fail', failure: `exit ${code}` };
+  return isTestError(code) ? ERROR : { kind: 'fail', failure: `exit ${code}` };
 }
 
 const isFlag = (cell: string): boolean => YES.test(cell) || NO.test(cell);
@@ -83,29 +83,31 @@ export function readOutcomes(
   cells: string[],
   pass?: string,
 ): Map<string, Outcome | undefined> {
-  const distinct = [...new Set(cells.map((cell) => cell.toLowerCase()))].filter(
-    (cell) => !MISSING.test(cell),
-  );
+  const written = [...new Set(cells.map((cell) => cell.toLowerCase()))];
+  const distinct = written.filter((cell) => !isMissing(cell) || cell === pass?.toLowerCase());
   if (distinct.length > MOST_OUTCOMES) {
     const hint = 'Give failures of one kind the same name, or name another column with --outcome.';
     throw new InputError(`${quote(column)} has over ${MOST_OUTCOMES} different outcomes, the limit`, hint);
   }
   const readCode = pass === undefined ? codeReader(column, distinct) : passReader(pass);
   const outcomes = new Map<string, Outcome | undefined>();
-  let hasOwnClasses = false;
+  let mayHidePass = written.includes('none');
   for (const cell of distinct) {
     const word = outcomeOfWord(columnKey(cell.normalize('NFKC')));
     const outcome = readCode(cell) ?? (word && OUTCOMES[word]);
-    hasOwnClasses ||= !outcome && !word;
+    mayHidePass ||= !outcome && !word;
     outcomes.set(cell, outcome ?? (word ? undefined : { kind: 'fail', failure: cell }));
   }
-  // Without a known pass, one of the supposed classes may well be it.
+  // Without a known pass, one of the supposed classes may well be it, and so may "none".
   const lacksPass =
     pass === undefined
-      ? hasOwnClasses && ![...outcomes.values()].includes(PASS)
+      ? mayHidePass && ![...outcomes.values()].includes(PASS)
       : !outcomes.has(pass.toLowerCase());
   if (lacksPass) {
-    const found = distinct.slice(0, 5).map((cell) => quote(cell));
+    const found = written
+      .filter(Boolean)
+      .slice(0, 5)
+      .map((cell) => quote(cell));
     throw new InputError(
       `${quote(column)} has ${found.join(', ')}, but no ${quote(pass ?? 'pass')}`,
       SAY_WHICH,

@@ -2,7 +2,7 @@ import { formatDuration } from '../../definition/duration.js';
 import { CANNOT_TEST, InputError } from '../../errors.js';
 import type { Exit } from '../../process.js';
 import { grouped } from '../../words.js';
-import { limitOf, NOT_STARTED, runOnce } from '../test-command.js';
+import { isTestError, limitOf, runOnce } from '../test-command.js';
 import { MOST_TRIALS, type TrialOutcome, TrialRecord, UNNAMED } from './record.js';
 
 export interface FinishedRun {
@@ -28,7 +28,7 @@ export interface GatherOptions {
 
 function outcomeOf(exit: Exit | undefined): FinishedRun['outcome'] {
   if (exit?.code === 0) return 'passes';
-  return exit?.code === CANNOT_TEST ? 'errors' : 'failures';
+  return isTestError(exit?.code) ? 'errors' : 'failures';
 }
 
 /** Runs a command again and again, one run at a time. */
@@ -48,8 +48,9 @@ export async function gather(
     const { exit, ending, output } = await runOnce(command, { env, limit, signal });
     if (!exit && signal?.aborted) break;
     if (!exit) late++;
-    if (NOT_STARTED.includes(exit?.code ?? 0)) notStarted++;
+
     const outcome = outcomeOf(exit);
+    if (outcome === 'errors' && exit?.code !== CANNOT_TEST) notStarted++;
     record.add({ test: UNNAMED, outcome, time });
     done++;
     onRun?.({ number: done, outcome, ending, output });

@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { parseTime } from '../../definition/time.js';
 import { InputError } from '../../errors.js';
+import { decodeUtf8 } from '../../text.js';
 import type { Trial, TrialOutcome } from './record.js';
 
 const MOST_MEBIBYTES = 128;
@@ -37,6 +38,7 @@ interface Context {
   suites: string[];
   time?: number;
   version?: string;
+  onBadTime(timestamp: string): void;
 }
 
 const parser = new XMLParser({
@@ -50,17 +52,19 @@ const parser = new XMLParser({
 });
 
 /** The original format has no zone. Such times only order the runs, so any fixed zone serves. */
-function timeOf(timestamp = ''): number | undefined {
+function timeOf({ '@timestamp': timestamp }: Element, outer: Context): number | undefined {
+  if (!timestamp) return outer.time;
   const time = parseTime(timestamp);
-  return Number.isNaN(time) ? undefined : time;
+  if (!Number.isNaN(time)) return time;
+  outer.onBadTime(timestamp);
+  return outer.time;
 }
 
-function within(element: Element, outer: Context): Context {
+function contextOf(element: Element, outer: Context): Context {
   const version = element.properties
     ?.flatMap(({ property = [] }) => property)
     .find((property) => VERSION_PROPERTY.test(property['@name'] ?? ''))?.['@value'];
-  const time = timeOf(element['@timestamp']);
-  return { suites: outer.suites, time: time ?? outer.time, version: version ?? outer.version };
+  return { ...outer, time: timeOf(element, outer), version: version ?? outer.version };
 }
 
 /** Suites' names can hold the time of the run, so they stand in only for a missing class. Node's is always "test". */
@@ -79,9 +83,9 @@ function outcomeOf(testcase: Element): TrialOutcome {
 }
 
 function* trialsIn(suite: Element, outer: Context): Iterable<Trial> {
-  const context = within(suite, outer);
+  const context = contextOf(suite, outer);
   for (const testcase of suite.testcase ?? []) {
-    const { time, version } = within(testcase, context);
+    const { time, version } = contextOf(testcase, context);
     const trial = { test: nameOf(testcase, context.suites), time, version };
     for (const [child, outcome] of Object.entries(RETRIES))
       for (const _attempt of testcase[child as keyof typeof RETRIES] ?? []) yield { ...trial, outcome };
@@ -95,9 +99,9 @@ function* trialsIn(suite: Element, outer: Context): Iterable<Trial> {
 async function readXml(file: string): Promise<Element> {
   if ((await stat(file)).size > MOST_MEBIBYTES * 2 ** 20)
     throw new InputError(`${file} is over ${MOST_MEBIBYTES} MiB, which is the limit for a JUnit report`);
-  const text = new TextDecoder().decode(await readFile(file));
+  const text = decodeUtf8(file, await readFile(file));
   if (text.includes('\0'))
-    throw new InputError(`${file} is not UTF-8 text`, 'Save it again with the encoding UTF-8.');
+    throw new InputError(`${file} is not UTF-8 text`, 'If it is UTF-16, save it again as UTF-8.');
   // The parser alone accepts a report that was cut short.
   const validity = XMLValidator.validate(text);
   if (validity !== true) {
@@ -114,7 +118,12 @@ async function readXml(file: string): Promise<Element> {
 }
 
 /** The trials in a JUnit report, or `undefined` if the file is other XML. */
-export async function readJunit(file: string): Promise<Iterable<Trial> | undefined> {
+export async function readJunit(
+  file: string,
+  onBadTime: Context['onBadTime'],
+): Promise<Iterable<Trial> | undefined> {
   const document = await readXml(file);
-  return document.testsuites || document.testsuite ? trialsIn(document, { suites: [] }) : undefined;
+  return document.testsuites || document.testsuite
+    ? trialsIn(document, { suites: [], onBadTime })
+    : undefined;
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../../errors.js';
 import { headOf, storedFiles } from '../../otlp/files.js';
 import { quote } from '../../otlp/rules/rule.js';
-import { grouped } from '../../words.js';
+import { counted, grouped } from '../../words.js';
 import { emptyHistory, type Selection, TrialRecord, UNNAMED } from './record.js';
 
 const MOST_RUNS = 1e9;
@@ -44,15 +44,21 @@ async function readReports(path: string, files: string[], selection: Selection):
   const { readJunit } = await import('./junit.js');
   const record = new TrialRecord(path, selection);
   let reports = 0;
+  let badTime: string | undefined;
   for (const file of files) {
-    const trials = await readJunit(file);
+    const trials = await readJunit(file, (timestamp) => {
+      badTime ??= `${quote(timestamp)} in ${file}`;
+    });
     if (trials) reports++;
     for (const trial of trials ?? []) record.add(trial);
   }
   if (reports === 0)
     throw new InputError(`${path} has no JUnit report: expected XML that begins <testsuites> or <testsuite>`);
-  if (files[0] !== path)
-    record.source = `${grouped(reports)} JUnit report${reports > 1 ? 's' : ''} in ${path}`;
+  if (files[0] !== path) record.source = `${counted(reports, 'JUnit reports')} in ${path}`;
+  if (badTime)
+    record.warnings.push(
+      `Timestamps such as ${badTime} are not ISO 8601, so failures that cluster in time may go unseen.`,
+    );
   return record;
 }
 

@@ -19,14 +19,16 @@ function environmentVariable(call: Call): Value {
   const text = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
   if (!text) return call.count > 1 ? call.value(1) : call.fail(`${name} isn't set, and there is no default`);
   if (call.count === 1) return constant(text);
-  if (typeOf(call.value(1)) === 'bool') {
-    return /^(true|false)$/i.test(text)
-      ? constant(/^t/i.test(text))
+  const isFlag = typeOf(call.value(1)) === 'bool';
+  if (!isFlag && !isNumber(call.value(1))) return constant(text);
+  // Windows keeps a space that is typed after a value.
+  const word = text.trim();
+  if (isFlag)
+    return /^(true|false)$/i.test(word)
+      ? constant(/^t/i.test(word))
       : call.fail(`${name} isn't true or false`);
-  }
-  if (!isNumber(call.value(1))) return constant(text);
-  if (!Number.isFinite(Number(text))) call.fail(`${name} isn't a number, and its default is`);
-  return constant(call.areInts(1) && /^-?\d{1,18}$/.test(text) ? BigInt(text) : Number(text));
+  if (word === '' || !Number.isFinite(Number(word))) call.fail(`${name} isn't a number, and its default is`);
+  return constant(call.areInts(1) && /^-?\d{1,18}$/.test(word) ? BigInt(word) : Number(word));
 }
 
 export const CONTEXT: BuiltIn[] = [
