@@ -70,3 +70,26 @@ export class Mistakes {
     if (this.found.size > 0) throw new InputError(this.list());
   }
 }
+
+/** Gives the mistakes that a step throws a place, unless they have one. */
+export function placing<T>(at: Position | undefined, step: () => T): T {
+  const mistakes = new Mistakes();
+  const result = mistakes.attempt(at, step);
+  mistakes.throwIfAny();
+  return result as T;
+}
+
+/** Puts words before each mistake of an InputError, such as the flag that it is about. */
+export const prefixed = (prefix: string, { mistakes }: InputError): InputError =>
+  new InputError(mistakes.map(({ message, hint }) => ({ message: `${prefix}: ${message}`, hint })));
+
+export function checkWhole(
+  what: string,
+  value: number,
+  least: number,
+  most = Number.MAX_SAFE_INTEGER,
+): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  const end = most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : '';
+  throw new InputError(`${what} is ${value}, expected a whole number from ${least}${end}`);
+}

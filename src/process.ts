@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
+import { waitUpTo } from './clock.js';
 
 const KEPT_CHARACTERS = 4_000_000;
 const TAIL_CHARACTERS = 16_000;
@@ -32,28 +33,6 @@ export interface ShellCommand {
   /** Sends all its processes SIGTERM, and SIGKILL after `grace` milliseconds. Call it once, even after an exit. */
   stop(grace: number): Promise<void>;
 }
-
-/** Waits for a promise, but no longer than `milliseconds`, or until the signal comes. */
-export async function within<T>(
-  milliseconds: number,
-  promise: Promise<T>,
-  signal?: AbortSignal,
-): Promise<T | undefined> {
-  let giveUp = () => {};
-  const expiry = new Promise<undefined>((resolve) => {
-    giveUp = () => resolve(undefined);
-  });
-  const timer = setTimeout(giveUp, signal?.aborted ? 0 : milliseconds);
-  signal?.addEventListener('abort', giveUp);
-  return Promise.race([promise, expiry]).finally(() => {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', giveUp);
-  });
-}
-
-/** Ends early, and without an error, when the signal comes. */
-export const pause = (milliseconds: number, signal?: AbortSignal): Promise<unknown> =>
-  within(milliseconds, new Promise(() => {}), signal);
 
 function signalGroup(group: number, signal: NodeJS.Signals): void {
   try {
@@ -105,10 +84,10 @@ export async function startShell(
     transcript: () => last(KEPT_CHARACTERS),
     async stop(grace) {
       signalGroup(group, 'SIGTERM');
-      await within(grace, closed);
+      await waitUpTo(grace, closed);
       signalGroup(group, 'SIGKILL');
       watcher.kill('SIGKILL');
-      await within(KILL_MILLISECONDS, closed);
+      await waitUpTo(KILL_MILLISECONDS, closed);
       for (const stream of child.stdio) stream?.destroy();
     },
   };

@@ -40,3 +40,5 @@ export function printable(text: string, most = 300): string {
   const short = characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
   return harmless(short.replace(/[\t\n\r]/g, ' '));
 }
+
+export const isHttpUrl = (text: string): boolean => /^https?:\/\//i.test(text.trim()) && URL.canParse(text);

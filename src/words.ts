@@ -17,3 +17,13 @@ export function percent(share: number): string {
 /** Such as `a, b and c`. */
 export const listed = (parts: string[]): string =>
   [parts.slice(0, -1).join(', '), parts.at(-1)].filter(Boolean).join(' and ');
+
+/** The first few, such as `a, b and 3 more`. */
+export function firstFew(names: string[], most: number): string {
+  const shown = names.slice(0, most).join(', ');
+  return names.length > most ? `${shown} and ${grouped(names.length - most)} more` : shown;
+}
+
+/** A ratio, such as `1.25x`. */
+export const timesText = (ratio: number): string =>
+  `${ratio >= 1000 && ratio < 1e9 ? grouped(Math.round(ratio)) : Number(ratio.toPrecision(3))}x`;

@@ -1,6 +1,7 @@
+import { waitUpTo } from '../clock.js';
 import { formatDuration, MILLISECOND, parseDuration } from '../definition/duration.js';
 import { CANNOT_TEST, InputError } from '../errors.js';
-import { describeExit, type Exit, startShell, within } from '../process.js';
+import { describeExit, type Exit, startShell } from '../process.js';
 
 /** Besides the command's own code, the shell has two: for a command that it can't run, and one that it can't find. */
 export const isTestError = (code: number | null | undefined): boolean =>
@@ -42,7 +43,7 @@ export async function runOnce(
   { env, directory, limit, signal }: CommandOptions,
 ): Promise<CommandRun> {
   const shell = await startShell(command, env, directory);
-  const exit = await within(limit / MILLISECOND, shell.exited, signal);
+  const exit = await waitUpTo(limit / MILLISECOND, shell.exited, signal);
   await shell.stop(GRACE_MILLISECONDS);
   const ending = exit ? describeExit(exit) : describeTimeout(limit);
   return { exit, ending, output: shell.output(), transcript: shell.transcript };

@@ -1,4 +1,4 @@
-import { sum } from '../expression/numbers.js';
+import { sum } from '../numbers.js';
 import { SIGNALS, type Signal } from '../otlp/signals.js';
 import type { Report, SentBatch } from '../run/report.js';
 import type { Breach, CapacityLimits, CapacityStep } from './result.js';

@@ -1,6 +1,6 @@
+import { systemClock } from '../clock.js';
 import { MILLISECOND } from '../definition/duration.js';
-import { systemClock } from '../delivery/clock.js';
-import { sum } from '../expression/numbers.js';
+import { sum } from '../numbers.js';
 import { bySignal } from '../otlp/signals.js';
 import { resolveBatching } from '../run/batching.js';
 import type { Report, Tally } from '../run/report.js';

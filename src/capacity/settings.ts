@@ -1,10 +1,11 @@
+import type { Clock } from '../clock.js';
+import { systemClock } from '../clock.js';
 import { MILLISECOND, parseDuration } from '../definition/duration.js';
 import { LIMITS } from '../definition/limits.js';
-import { type Clock, systemClock } from '../delivery/clock.js';
 import type { Destination } from '../delivery/destination.js';
 import { InputError, type Mistake } from '../errors.js';
 import type { BatchOptions } from '../run/batching.js';
-import { grouped } from '../words.js';
+import { grouped, percent } from '../words.js';
 import type { CapacityLimits, CapacityStep } from './result.js';
 
 /** Rates are in items a second, and times are such as `10s`. docs/capacity.md gives the defaults. */
@@ -57,15 +58,17 @@ const USUAL_FROM = 1000;
 /** With fewer, a step is a few bursts, and no rate. */
 const LEAST_BURSTS = 10;
 
-function within(what: string, value: number, least: number, most: number, unit: string): number {
+function inRange(what: string, value: number, least: number, most: number, unit: string): number {
   if (value >= least && value <= most) return value;
   throw new InputError(`${what} is ${value}${unit}, expected ${least} to ${grouped(most)}${unit}`);
 }
 
 const time = (what: string, text: string, least: number): number =>
-  within(what, parseDuration(text) / MILLISECOND, least, LONGEST_TIME, ' ms');
-const share = (what: string, value: number, least: number): number =>
-  within(what, value * 100, least * 100, 50, '%') / 100;
+  inRange(what, parseDuration(text) / MILLISECOND, least, LONGEST_TIME, ' ms');
+function share(what: string, value: number, least: number): number {
+  if (value >= least && value <= 0.5) return value;
+  throw new InputError(`${what} is ${percent(value)}, expected ${percent(least)} to 50%`);
+}
 
 export function resolveSettings(options: CapacityOptions): Settings {
   const { openDestination, signal, clock = systemClock, confirm } = options;
@@ -92,10 +95,10 @@ export function resolveSettings(options: CapacityOptions): Settings {
 
 /** `burst` is how many items the definition makes at one instant. */
 export function resolveRates(options: CapacityOptions, hold: number, burst: number) {
-  const max = within('the highest rate', options.max ?? LIMITS.rate, 1, LIMITS.rate, '/s');
+  const max = inRange('the highest rate', options.max ?? LIMITS.rate, 1, LIMITS.rate, '/s');
   const least = Math.ceil((burst * LEAST_BURSTS * 1000) / hold);
   const from = options.from ?? Math.min(max, Math.max(USUAL_FROM, least));
-  if (within('the lowest rate', from, 1, max, '/s') >= least) return { from, max };
+  if (inRange('the lowest rate', from, 1, max, '/s') >= least) return { from, max };
   throw new InputError(
     `the definition makes ${grouped(burst)} items at once, so a hold at ${grouped(from)}/s would see fewer than ${LEAST_BURSTS} such bursts`,
     `Try rates from ${least}, a longer --hold, or fewer entities or copies.`,

@@ -1,4 +1,4 @@
-import type { Clock } from '../delivery/clock.js';
+import type { Clock } from '../clock.js';
 import type { SentBatch } from '../run/report.js';
 import { LATE_SHARE, type Sample, toSample } from './judge.js';
 import type { Breach, CapacityLimits } from './result.js';

@@ -1,21 +1,21 @@
 import { MILLISECOND, SECOND } from '../definition/duration.js';
 import type { Definition, Timing } from '../definition/model.js';
+import { timedSignals } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { InputError, type Mistake } from '../errors.js';
-import { sum } from '../expression/numbers.js';
+import { greatest, least, sum } from '../numbers.js';
 import { SIGNALS } from '../otlp/signals.js';
 import { type BatchOptions, resolveBatching } from '../run/batching.js';
 import { FIXTURE_START } from '../run/period.js';
 import { makePlan } from '../run/plan.js';
 import type { Planner } from '../run/planner.js';
-import { parseShard } from '../run/shard.js';
+import { WHOLE } from '../signals/grid.js';
 
 /** Counting this many of the rarest signal's occurrences gives the rate to a thousandth. */
 const COUNTED_OCCURRENCES = 1000;
 const MOST_COUNTED = 1e9;
 const SAMPLED_BATCHES = 1000;
 
-const signalsOf = ({ metrics, logs, rootSpans }: Definition) => [...metrics, ...logs, ...rootSpans];
 const gapOf = ({ timing }: { timing: Timing }): number => timing.period / timing.occurrences;
 const itemsBefore = (planner: Planner, time: number): number =>
   sum(SIGNALS.map((signal) => planner.count(planner.rest(signal, time)).items));
@@ -37,7 +37,7 @@ function withoutEnds(definition: Definition): Definition {
 }
 
 function overridden(definition: Definition): Mistake[] {
-  const counted = signalsOf(definition).find(({ timing }) => timing.payloadCount < Infinity);
+  const counted = timedSignals(definition).find(({ timing }) => timing.payloadCount < Infinity);
   return [
     ...(counted ? [{ at: counted.at, message: 'every payloadCount is ignored: steps last their hold' }] : []),
     ...(definition.fleet
@@ -62,11 +62,8 @@ export class Workload {
     hold: number,
   ) {
     this.definition = withoutEnds(definition);
-    const gaps = signalsOf(definition).map(gapOf);
-    const ownTime = Math.min(
-      gaps.reduce((a, b) => Math.max(a, b), 0) * COUNTED_OCCURRENCES,
-      gaps.reduce((a, b) => Math.min(a, b), Infinity) * MOST_COUNTED,
-    );
+    const gaps = timedSignals(definition).map(gapOf);
+    const ownTime = Math.min(greatest(gaps, 0) * COUNTED_OCCURRENCES, least(gaps) * MOST_COUNTED);
     // Squeezed into one hold, so that entities which come or go later than that aren't counted.
     const { planner, generator } = this.plan(this.scaled(ownTime / (hold * MILLISECOND) || 1, hold));
     this.ownRate = (itemsBefore(planner, Infinity) / ownTime) * SECOND;
@@ -103,6 +100,6 @@ export class Workload {
 
   private plan(definition: Definition) {
     const period = { start: FIXTURE_START, from: 0, to: definition.load[0].duration };
-    return makePlan(definition, period, this.encoding, resolveBatching(this.batching), parseShard(undefined));
+    return makePlan(definition, period, this.encoding, resolveBatching(this.batching), WHOLE);
   }
 }

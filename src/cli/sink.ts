@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { LONGEST_TIMER } from '../clock.js';
 import { MILLISECOND, parseDuration } from '../definition/duration.js';
-import { LONGEST_TIMER } from '../delivery/clock.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Io } from './io.js';
 import { toJson } from './options.js';

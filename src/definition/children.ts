@@ -1,6 +1,7 @@
+import { entryOf } from '../entry-of.js';
 import type { Position } from '../errors.js';
-import { sum } from '../expression/numbers.js';
 import type { Syntax } from '../expression/syntax.js';
+import { sum } from '../numbers.js';
 import { grouped } from '../words.js';
 import { type Fields, readMap } from './fields.js';
 import { LIMITS } from './limits.js';
@@ -148,10 +149,7 @@ export class ChildReader {
   }
 
   private once(identity: unknown[], make: () => Span): Span {
-    const key = JSON.stringify(identity);
-    const span = this.made.get(key) ?? make();
-    this.made.set(key, span);
-    return span;
+    return entryOf(this.made, JSON.stringify(identity), make);
   }
 }
 

@@ -1,9 +1,8 @@
 import { InputError } from '../errors.js';
-import { nameOf } from '../expression/call.js';
 import { standInScope } from '../expression/check.js';
 import { code } from '../expression/code.js';
 import { compileExpression } from '../expression/compile.js';
-import { CONVERSIONS, MATHS } from '../expression/functions/maths.js';
+import { PLAIN_FUNCTIONS } from '../expression/functions/maths.js';
 import { findFunction } from '../expression/functions/table.js';
 import { toCondition } from '../expression/operators.js';
 import type { Scope } from '../expression/scope.js';
@@ -12,7 +11,6 @@ import { choice, constant, type Value } from '../expression/value.js';
 import { suggest } from '../suggest.js';
 import type { Option, OptionValue } from './space-model.js';
 
-const USABLE = new Set([...CONVERSIONS, ...MATHS].map(({ signature }) => nameOf(signature)));
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 export function constraintScope(names: Map<string, Value>): Scope {
@@ -21,7 +19,7 @@ export function constraintScope(names: Map<string, Value>): Scope {
     names,
     findFunction(name) {
       const found = findFunction(name, {});
-      if (USABLE.has(name)) return found;
+      if (PLAIN_FUNCTIONS.has(name)) return found;
       throw new InputError(
         `${name}() means nothing in a constraint`,
         'Here there are options by their bare names, and the conversions and maths.',

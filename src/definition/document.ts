@@ -2,6 +2,7 @@ import * as yaml from 'yaml';
 import { InputError, type Mistake, type Mistakes, type Position } from '../errors.js';
 import type { Scalar } from '../expression/syntax.js';
 import { quote } from '../otlp/rules/rule.js';
+import { shortened } from '../text.js';
 import { grouped } from '../words.js';
 import { LIMITS } from './limits.js';
 
@@ -64,7 +65,7 @@ export function describeNode(node: Node): string {
   if (node.kind !== 'scalar') return `a ${node.kind}`;
   if (node.value === null) return 'no value';
   if (typeof node.value !== 'string') return node.text;
-  return JSON.stringify(node.text.length > 60 ? `${node.text.slice(0, 60)}...` : node.text);
+  return JSON.stringify(shortened(node.text, 60));
 }
 
 /** The documents of a file that hold anything. Throws if the file can't be read to its end. */

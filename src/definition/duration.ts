@@ -7,6 +7,7 @@ export const SECOND = 1e9;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
+export const DAY_IN_MILLISECONDS = DAY / MILLISECOND;
 export const LONGEST = LIMITS.years * 365 * DAY;
 
 /** Largest first, each with its usual spelling first. */
@@ -69,3 +70,6 @@ export function formatDuration(nanoseconds: number): string {
 export function looksLikeDuration(text: string): boolean {
   return /^\s*[\d.]+\s*\p{L}[\p{L}\d.\s]*$/u.test(text) && Number.isNaN(Number(text));
 }
+
+/** The nanoseconds since midnight in UTC, at a time in milliseconds since 1970. */
+export const timeOfDay = (time: number): number => (time % DAY_IN_MILLISECONDS) * MILLISECOND;

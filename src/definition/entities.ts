@@ -10,6 +10,7 @@ import type { Fields } from './fields.js';
 import { describeCycle, postOrder } from './graph.js';
 import { LIMITS } from './limits.js';
 import type { AttributeOperation, EntityType, Modification } from './model.js';
+import { stepsOf } from './model.js';
 import type { Names } from './names.js';
 import type { Reader } from './reader.js';
 import * as schema from './schema.js';
@@ -111,10 +112,9 @@ function checkSizes(reader: Reader, types: EntityType[]): void {
   for (const { name, at, count, modifications } of types) {
     let steps = 0;
     entities += count;
-    for (const { kind, quantity, every, startAfter, endAfter } of modifications) {
-      const times = Math.floor((endAfter - startAfter) / every);
-      steps += times;
-      if (kind !== 'remove') entities += times * quantity;
+    for (const modification of modifications) {
+      steps += stepsOf(modification);
+      if (modification.kind !== 'remove') entities += stepsOf(modification) * modification.quantity;
     }
     if (steps > LIMITS.modificationSteps) {
       const limit = grouped(LIMITS.modificationSteps);

@@ -42,11 +42,10 @@ const DEFAULT_NAMESPACE = 'traces.span.metrics';
 
 export function readExpectations(
   reader: Reader,
-  all: ExpectationFields[],
+  given: ExpectationFields[],
   definition: Definition,
 ): Expectation[] {
-  const most = LIMITS.expectations;
-  if (all.length > most) return reader.report(all[most].at, `there are more than ${most} expectations`) ?? [];
+  const all = reader.limited(given, LIMITS.expectations, 'expectations');
   // A mistake so far may have hidden a fault or a span.
   if (reader.mistakes.list().length === 0) for (const fields of all) checkNeeds(fields, definition);
   for (const fields of all.filter((each) => each.node('spanMetrics')).slice(1))

@@ -48,8 +48,6 @@ const USAGE: Record<Fault['kind'], Usage> = {
 const DEFAULT_BYTES = 100_000;
 
 export function readFaults(reader: Reader, all: FaultFields[], definition: Definition): Fault[] {
-  if (all.length > LIMITS.faults)
-    return reader.report(all[LIMITS.faults].at, `there are more than ${LIMITS.faults} faults`) ?? [];
   const spans = [...allSpans(definition)];
   const logs = definition.logs.map(({ key, at }) => ({ name: key, at }));
   const items = {
@@ -61,7 +59,7 @@ export function readFaults(reader: Reader, all: FaultFields[], definition: Defin
     ]),
   };
   const names = new Names(reader, 'fault');
-  return all.flatMap((fields) => {
+  return reader.limited(all, LIMITS.faults, 'faults').flatMap((fields) => {
     names.declare(fields.get('name'), fields.placeOf('name'));
     return readFault(fields, items) ?? [];
   });

@@ -52,6 +52,7 @@ export function between(least: number, most: number): Numeric {
   return numeric(`a number from ${least} to ${grouped(most)}`, z.number().check(z.gte(least), z.lte(most)));
 }
 
+export const share = between(0, 1);
 export const finite = numeric('a finite number', z.number());
 export const period = numeric('a number above 0, or a duration such as 250ms', z.number().check(z.gt(0)));
 export const delay = numeric('a number, at least 0, or a duration such as 90s', z.number().check(z.gte(0)));

@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini';
+import { remembered } from '../entry-of.js';
 import type { Position } from '../errors.js';
 import { suggest } from '../suggest.js';
 import { type Entry, isEmpty, type MapNode, type Node } from './document.js';
@@ -162,18 +163,13 @@ export class Fields<S extends Shape> {
 /** The fields of any object that has at least these keys. */
 export type FieldsWith<S extends Shape> = Pick<Fields<S>, keyof Fields<S>>;
 
-const spellings = new WeakMap<Shape, Map<string, string>>();
-
 /** From each spelling of a key to the schema's. */
-function spellingsOf(shape: Shape): Map<string, string> {
-  const known =
-    spellings.get(shape) ??
+const spellingsOf = remembered(
+  (shape: Shape) =>
     new Map(
       Object.keys(shape).flatMap((key) => [key, otherSpelling(key)].map((spelling) => [spelling, key])),
-    );
-  spellings.set(shape, known);
-  return known;
-}
+    ),
+);
 
 export function readMap<Inner extends Shape>(
   reader: Reader,

@@ -9,6 +9,7 @@ import {
   optional,
   period,
   required,
+  share,
   text,
   value,
   whole,
@@ -16,7 +17,6 @@ import {
 import { LIMITS } from './limits.js';
 import { entitySpace } from './space-schema.js';
 
-const share = between(0, 1);
 const factor = between(0, 1e6);
 const spread = between(0, 3);
 

@@ -1,6 +1,5 @@
 import type { Position } from '../errors.js';
 import { parseExpression } from '../expression/parse.js';
-import { grouped } from '../words.js';
 import { DAY, formatDuration, HOUR, MINUTE, SECOND } from './duration.js';
 import type { Fields, FieldsWith } from './fields.js';
 import * as schema from './fleet-schema.js';
@@ -108,13 +107,10 @@ function readVersions(fleet: FleetFields, beta: number): Firmware[] {
   const all = fleet.objects('firmware', schema.firmware, 'a firmware version');
   if (fleet.node('firmware') && fleet.isBlank('firmware'))
     reader.report(fleet.placeOf('firmware'), 'a fleet needs a firmware version');
-  if (all.length > LIMITS.firmware)
-    return (
-      reader.report(all[LIMITS.firmware].at, `there are more than ${LIMITS.firmware} firmware versions`) ?? []
-    );
+
   const names = new Names(reader, 'firmware version');
   const versions: Firmware[] = [];
-  for (const fields of all) {
+  for (const fields of reader.limited(all, LIMITS.firmware, 'firmware versions')) {
     names.declare(fields.get('version'), fields.placeOf('version'));
     const bricks = fields.object('bricks', schema.affected);
     versions.push({
@@ -167,14 +163,10 @@ function checkSite({ reader }: FirmwareFields, site: string, at: Position): void
 }
 
 function readSites(fields: FirmwareFields): Firmware['sites'] | undefined {
-  const sites = fields.counts('sites');
+  const sites = fields.reader.limited(fields.counts('sites'), LIMITS.sites, 'sites');
   if (sites.length === 0) return undefined;
   for (const { key, at } of sites) checkSite(fields, key, at);
-  if (sites.length > LIMITS.sites)
-    return fields.reader.report(
-      fields.placeOf('sites'),
-      `there are more than ${grouped(LIMITS.sites)} sites`,
-    );
+
   if (sites.every(({ count }) => count === 0))
     return fields.reader.report(fields.placeOf('sites'), 'every site has the weight 0');
   return new Map(sites.map(({ key, count = 0 }) => [key, count]));

@@ -1,4 +1,3 @@
-import { grouped } from '../words.js';
 import { looksLikeDuration, MILLISECOND, SECOND } from './duration.js';
 import type { Fields } from './fields.js';
 import { LIMITS } from './limits.js';
@@ -28,19 +27,13 @@ export function readIncidents(
   definition: Definition,
   types: Names,
 ): Incident[] {
-  if (all.length > LIMITS.incidents) {
-    return (
-      reader.report(all[LIMITS.incidents].at, `there are more than ${grouped(LIMITS.incidents)} incidents`) ??
-      []
-    );
-  }
   const names = {
     types,
     incidents: new Names(reader, 'incident'),
     spans: namesOf(reader, 'span', allSpans(definition)),
     metrics: namesOf(reader, 'metric', definition.metrics),
   };
-  return all.map((fields) => readIncident(fields, names));
+  return reader.limited(all, LIMITS.incidents, 'incidents').map((fields) => readIncident(fields, names));
 }
 
 function readLatency(fields: IncidentFields): number | undefined {

@@ -1,5 +1,7 @@
+import { entryOf } from '../entry-of.js';
 import { describePosition } from '../errors.js';
 import type { Syntax } from '../expression/syntax.js';
+import { identityOfSyntax } from '../expression/syntax.js';
 import { grouped } from '../words.js';
 import { type Entry, isEmpty } from './document.js';
 import { SECOND } from './duration.js';
@@ -47,8 +49,8 @@ export function readMetric(
     temporality: fields.get('aggregationTemporality') ?? 'cumulative',
     isMonotonic: fields.get('isMonotonic') ?? false,
     isDouble: fields.get('isDouble'),
-    quantiles: increasing(fields, 'quantiles', quantiles) ?? DEFAULT_QUANTILES,
-    bounds: increasing(fields, 'bounds', fields.numbers('bounds')) ?? DEFAULT_BOUNDS,
+    quantiles: sortedList(fields, 'quantiles', quantiles) ?? DEFAULT_QUANTILES,
+    bounds: sortedList(fields, 'bounds', fields.numbers('bounds')) ?? DEFAULT_BOUNDS,
     series: readSeries(fields, item.attributes),
   };
   return name && type && value ? { name, key: keyOf(name), type, value, ...rest } : undefined;
@@ -71,7 +73,7 @@ function readValue(fields: MetricFields, type: MetricType | undefined): Expressi
   return reader.expression(fields.node('incrementFunction'), 'metric');
 }
 
-function increasing<Key extends 'quantiles' | 'bounds'>(
+function sortedList<Key extends 'quantiles' | 'bounds'>(
   fields: FieldsWith<Pick<typeof schema.metric.shape, Key>>,
   key: Key,
   numbers: number[],
@@ -141,8 +143,7 @@ export function checkStreams(reader: Reader, metrics: Metric[]): void {
       const own = identify(series);
       if (!own) continue;
       const stream = JSON.stringify([metric.name, copied, [...shared, ...own].sort()]);
-      const byType = writers.get(stream) ?? new Map<string, Metric>();
-      writers.set(stream, byType);
+      const byType = entryOf(writers, stream, () => new Map<string, Metric>());
       for (const { type, filters } of metric.reporters) {
         if (filters.length > 0) continue;
         const first = byType.get(type);
@@ -165,9 +166,7 @@ function reportSameStream(reader: Reader, metric: Metric, first: Metric, type: s
 function identify(attributes: Attributes): string[] | undefined {
   const pairs = [...attributes].map(([key, { syntax }]) => [key, syntax] as const);
   if (!pairs.every(([, syntax]) => isConstant(syntax))) return undefined;
-  return pairs.map((pair) =>
-    JSON.stringify(pair, (_, part) => (typeof part === 'bigint' ? [`${part}`] : part)),
-  );
+  return pairs.map(([key, syntax]) => JSON.stringify(key) + identityOfSyntax(syntax));
 }
 
 function isConstant(syntax: Syntax): boolean {
@@ -187,6 +186,6 @@ export function readSpanMetrics(
     at: node.at,
     period: fields?.time('payloadFrequencySeconds', SECOND) ?? DEFAULT_PERIOD,
     temporality: fields?.get('aggregationTemporality') ?? 'cumulative',
-    bounds: (fields && increasing<'bounds'>(fields, 'bounds', fields.numbers('bounds'))) ?? DEFAULT_BOUNDS,
+    bounds: (fields && sortedList<'bounds'>(fields, 'bounds', fields.numbers('bounds'))) ?? DEFAULT_BOUNDS,
   };
 }

@@ -343,3 +343,12 @@ export interface Affected {
   share: number;
   devices?: number;
 }
+
+export const timedSignals = ({ metrics, logs, rootSpans }: Definition): (Metric | Log | RootSpan)[] => [
+  ...metrics,
+  ...logs,
+  ...rootSpans,
+];
+
+export const stepsOf = ({ every, startAfter, endAfter }: Modification): number =>
+  Math.floor((endAfter - startAfter) / every);

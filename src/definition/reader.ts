@@ -5,7 +5,9 @@ import { literal, parseExpression } from '../expression/parse.js';
 import { parseValue, quotingHint } from '../expression/parse-value.js';
 import type { Scalar, Syntax } from '../expression/syntax.js';
 import type { UserFunctions } from '../expression/user-functions.js';
+import { greatest } from '../numbers.js';
 import { suggest } from '../suggest.js';
+import { grouped } from '../words.js';
 import { describeNode, type Entry, isEmpty, type Node } from './document.js';
 import { LONGEST, looksLikeDuration, parseDuration } from './duration.js';
 import { type Numeric, wordings } from './field-types.js';
@@ -29,6 +31,17 @@ export class Reader {
 
   wrongType(node: Node, subject: string, expected: string, hint?: string): undefined {
     this.report(node.at, `${subject} must be ${expected}, but found ${describeNode(node)}`, hint);
+  }
+
+  /** A list that is over its limit reads as empty. */
+  limited<T extends { at: Position }>(all: T[], most: number, what: string): T[] {
+    if (all.length <= most) return all;
+    return (
+      this.report(
+        all[most].at,
+        `there are ${grouped(all.length)} ${what}, and the limit is ${grouped(most)}`,
+      ) ?? []
+    );
   }
 
   items(node: Node | undefined, key: string): Node[] {
@@ -154,7 +167,7 @@ function toSyntax(node: Node, parse: (text: string) => Syntax, depth: number): S
 
 /** How deep lists and maps lie within each other, be they YAML's or an expression's. */
 function nesting(syntax: Syntax): number {
-  const deepest = (parts: Syntax[]) => parts.reduce((most, part) => Math.max(most, nesting(part)), 0);
+  const deepest = (parts: Syntax[]) => greatest(parts.map(nesting), 0);
   switch (syntax.kind) {
     case 'list':
       return 1 + deepest(syntax.items);

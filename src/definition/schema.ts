@@ -14,6 +14,7 @@ import {
   period,
   required,
   scalar,
+  share,
   text,
   value,
   whole,
@@ -101,8 +102,6 @@ export const metric = z.strictObject({
   ...timing,
   ...item,
 });
-
-const share = between(0, 1);
 
 export const daily = z.strictObject({
   peak: optional(text, 'The busiest time of day in UTC, such as "14:00", the default.'),

@@ -2,7 +2,6 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { InputError, type Mistakes } from '../errors.js';
 import { literal, parseExpression } from '../expression/parse.js';
 import type { Scalar } from '../expression/syntax.js';
-import { grouped } from '../words.js';
 import { Vocabulary } from './constraints.js';
 import { type Entry, isEmpty, type Node, parseDocuments, type ScalarNode } from './document.js';
 import { type FieldsWith, readMap } from './fields.js';
@@ -76,7 +75,7 @@ function inlineOrFromFile(reader: Reader, node: Node): EntitySpace | undefined {
 
 function readSpace(fields: SpaceFields, names: keyof typeof NAMES): EntitySpace {
   const { reader } = fields;
-  const entries = limited(reader, fields.entries('options'), LIMITS.options, 'options');
+  const entries = reader.limited(fields.entries('options'), LIMITS.options, 'options');
   if (fields.node('options') && fields.isBlank('options'))
     reader.report(fields.placeOf('options'), 'a space needs an option');
   const values = entries.map((entry) => {
@@ -94,17 +93,11 @@ function readSpace(fields: SpaceFields, names: keyof typeof NAMES): EntitySpace 
   };
 }
 
-function limited<T extends Node | Entry>(reader: Reader, all: T[], most: number, what: string): T[] {
-  if (all.length <= most) return all;
-  const message = `there are ${grouped(all.length)} ${what}, and the limit is ${grouped(most)}`;
-  return reader.report(all[most].at, message) ?? [];
-}
-
 function readValues(reader: Reader, { key, at, node }: Entry): Written[] {
   if (isEmpty(node) || (node.kind === 'list' && node.items.length === 0))
     reader.report(at, `the option ${key} has no values`, `List them, as in ${key}: [a, b].`);
   const values = new Map<string, Written>();
-  for (const item of limited(reader, reader.items(node, key), LIMITS.optionValues, `values of ${key}`)) {
+  for (const item of reader.limited(reader.items(node, key), LIMITS.optionValues, `values of ${key}`)) {
     if (item.kind !== 'scalar' || item.value === null) {
       const hint = 'Put quotes around "null", and around text that has a colon or starts with { or [.';
       reader.wrongType(item, `a value of ${key}`, 'text, a number, true or false', hint);
@@ -128,7 +121,7 @@ function asWritten({ value, text }: Written): OptionValue {
 function readConstraints(fields: SpaceFields, options: Option[]): Constraint[] {
   const { reader } = fields;
   const vocabulary = new Vocabulary(options);
-  return limited(reader, fields.items('constraints'), LIMITS.constraints, 'constraints').flatMap((node) => {
+  return reader.limited(fields.items('constraints'), LIMITS.constraints, 'constraints').flatMap((node) => {
     if (node.kind !== 'scalar' || node.value === null) {
       const hint = 'Put the whole of it in single quotes.';
       return reader.wrongType(node, 'a constraint', 'an expression', hint) ?? [];

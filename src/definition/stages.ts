@@ -4,6 +4,7 @@ import { parseDuration, SECOND } from './duration.js';
 import type { Fields } from './fields.js';
 import { LIMITS } from './limits.js';
 import type { Definition, Stage } from './model.js';
+import { timedSignals } from './model.js';
 import * as schema from './schema.js';
 
 interface GivenStage {
@@ -70,10 +71,10 @@ export function peakFactor(stages: Stage[]): number {
   return stages.length === 0 ? 1 : stages.reduce((peak, { from, to }) => Math.max(peak, from, to), 0);
 }
 
-export function checkPeakRate({ load, metrics, logs, rootSpans }: Definition): void {
-  const peak = peakFactor(load);
+export function checkPeakRate(definition: Definition): void {
+  const peak = peakFactor(definition.load);
   if (peak === 0) throw new InputError('every stage of the load has the factor 0');
-  for (const { timing, at } of [...metrics, ...logs, ...rootSpans]) {
+  for (const { timing, at } of timedSignals(definition)) {
     if (peak <= 1 || (timing.occurrences / timing.period) * SECOND * peak <= LIMITS.rate) continue;
     const message = `at ${grouped(peak)} times its load, this occurs more than ${grouped(LIMITS.rate)} times a second`;
     throw new InputError([{ at, message }]);

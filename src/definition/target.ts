@@ -1,10 +1,15 @@
 import { InputError, type Mistake, Mistakes, type Position } from '../errors.js';
 import { bySignal, SIGNALS, type Signal } from '../otlp/signals.js';
 import { suggest } from '../suggest.js';
+import { isHttpUrl } from '../text.js';
 import { type Entry, isEmpty, type Node, parseDocuments } from './document.js';
 import { definitionFile, otherSpelling } from './schema.js';
 
 // A slip of the hand can put a password anywhere in the file, so no message here quotes a value.
+
+export type Auth =
+  | { kind: 'basic'; username: string; password: string }
+  | { kind: 'oauth'; tokenUrl: string; clientId: string; clientSecret: string; scope?: string };
 
 /** What a target file of the Java tool says: where to send, and as whom. */
 export interface Target {
@@ -12,9 +17,7 @@ export interface Target {
   address?:
     | { kind: 'rest'; base: string; urls: Record<Signal, string | undefined> }
     | { kind: 'grpc'; hostAndPort: string };
-  auth?:
-    | { kind: 'basic'; username: string; password: string }
-    | { kind: 'oauth'; tokenUrl: string; clientId: string; clientSecret: string; scope?: string };
+  auth?: Auth;
 }
 
 const AUTH_MODES = ['none', 'basic', 'oauth'];
@@ -111,7 +114,7 @@ class TargetFields {
 
   url(key: string, neededBy: string): string {
     const text = this.required(key, neededBy).trim();
-    if (text && !(/^https?:\/\/\S+$/i.test(text) && URL.canParse(text)))
+    if (text && (!isHttpUrl(text) || /\s/.test(text)))
       this.report(key, 'must be an http:// or https:// URL', 'Write it like https://collector.example:4318.');
     return text;
   }

@@ -1,13 +1,14 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { InputError } from '../errors.js';
+import { isHttpUrl } from '../text.js';
 import type { Secrets } from './secrets.js';
 
 /** Leaves out the credentials and the query, which may be secret. */
 export const publicName = (url: URL): string => url.origin + url.pathname.replace(/\/+$/, '');
 
 /** `role` and `example` are for the error. What the URL holds in secret is added to `secrets`. */
-export function parseAddress(text: string, role: string, example: string, secrets: Secrets): URL {
-  const url = /^https?:\/\//i.test(text.trim()) && URL.canParse(text) ? new URL(text) : undefined;
+export function parseUrl(text: string, role: string, example: string, secrets: Secrets): URL {
+  const url = isHttpUrl(text) ? new URL(text) : undefined;
   // A slash in a password ends the host early, which would put the rest of it in the public path.
   if (!url || (url.pathname + url.hash).includes('@')) {
     const shown = text.replace(/^(\w+:\/\/)?.*@/s, '$1').replace(/[?#].*/s, '');

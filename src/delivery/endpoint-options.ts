@@ -1,12 +1,9 @@
+import type { Auth } from '../definition/target.js';
 import type { Signal } from '../otlp/signals.js';
 import type { Destination } from './destination.js';
 
 export const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
-
-export type Auth =
-  | { kind: 'basic'; username: string; password: string }
-  | { kind: 'oauth'; tokenUrl: string; clientId: string; clientSecret: string; scope?: string };
 
 /** How to reach a receiver. It is plain data, so that each worker thread can make its own connections. */
 export interface Connection {

@@ -1,6 +1,7 @@
+import type { Clock } from '../clock.js';
+import { systemClock } from '../clock.js';
 import { entryOf } from '../entry-of.js';
 import { bySignal, SIGNALS } from '../otlp/signals.js';
-import { type Clock, systemClock } from './clock.js';
 import type { Destination } from './destination.js';
 import { type Connection, ENDPOINTS, type EndpointOptions, FIRST_ANSWERS } from './endpoint-options.js';
 import { grpcTransport } from './grpc.js';
@@ -18,9 +19,8 @@ function overlay(common: Connection, own: Connection = {}): Connection {
 }
 
 /** Makes one thing for each distinct piece of plain data. */
-function shared<T>(made: Map<string, T>, data: unknown, make: () => T): T {
-  return entryOf(made, JSON.stringify(data), make);
-}
+const shared = <T>(made: Map<string, T>, data: unknown, make: () => T): T =>
+  entryOf(made, JSON.stringify(data), make);
 
 /** Sends to an OTLP receiver over HTTP or gRPC, retrying as the specification asks. */
 export function endpointDestination(options: EndpointOptions & { clock?: Clock }): Destination {

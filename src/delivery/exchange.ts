@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import type { IncomingHttpHeaders } from 'node:http';
-import { LONGEST_TIMER } from './clock.js';
+import { LONGEST_TIMER } from '../clock.js';
 
 export interface Reply {
   status: number;

@@ -1,5 +1,5 @@
+import type { Clock } from '../clock.js';
 import { GRPC_PATHS } from '../otlp/signals.js';
-import type { Clock } from './clock.js';
 import { withinLimit } from './exchange.js';
 import { judgeGrpc, prefixFor } from './grpc-attempt.js';
 import { GrpcClient } from './grpc-client.js';

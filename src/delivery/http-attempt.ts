@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { CONTENT_TYPES, type Encoding } from '../otlp/signals.js';
+import { jsonOrNothing } from '../text.js';
 import { isSuccess, type NoReply, type Reply } from './exchange.js';
 import { prometheusHint } from './prometheus.js';
 import {
@@ -60,11 +61,7 @@ async function reasonIn(reply: Reply): Promise<string> {
   if (encodingOf(reply) === 'protobuf') return (await readStatus(reply.body)).message ?? '';
   // Prometheus repeats a line for each sample that it refuses.
   const text = [...new Set(reply.body.toString().split('\n'))].join('\n');
-  try {
-    return String(JSON.parse(reply.body.toString()).message ?? text);
-  } catch {
-    return text;
-  }
+  return String(Object(jsonOrNothing(reply.body.toString())).message ?? text);
 }
 
 function hintFor({ url, signal }: Asked, { status, headers }: Reply, message: string): string | undefined {

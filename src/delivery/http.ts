@@ -1,6 +1,6 @@
+import type { Clock } from '../clock.js';
 import { bySignal, CONTENT_TYPES } from '../otlp/signals.js';
 import { publicName } from './address.js';
-import type { Clock } from './clock.js';
 import { type NoReply, type Reply, withinLimit } from './exchange.js';
 import { judgeHttp } from './http-attempt.js';
 import { HttpClient } from './post.js';

@@ -1,7 +1,8 @@
+import type { Clock } from '../clock.js';
+import type { Auth } from '../definition/target.js';
 import { InputError } from '../errors.js';
-import { basicAuthorization, parseAddress, publicName } from './address.js';
-import type { Clock } from './clock.js';
-import type { Auth } from './endpoint-options.js';
+import { jsonOrNothing } from '../text.js';
+import { basicAuthorization, parseUrl, publicName } from './address.js';
 import { isSuccess, type Reply, withinLimit } from './exchange.js';
 import { retryAfter, statusTitle } from './http-attempt.js';
 import { HttpClient } from './post.js';
@@ -23,13 +24,7 @@ function noToken(cause: string, retryable = false): Failure {
   };
 }
 
-function fieldsOf({ body }: Reply): Record<string, unknown> {
-  try {
-    return { ...JSON.parse(body.toString()) };
-  } catch {
-    return {};
-  }
-}
+const fieldsOf = ({ body }: Reply): Record<string, unknown> => Object(jsonOrNothing(body.toString()));
 
 /** Tokens from the client credentials grant of RFC 6749, asked for one at a time. */
 export class OAuthTokens implements Tokens {
@@ -47,7 +42,7 @@ export class OAuthTokens implements Tokens {
     private readonly clock: Clock,
   ) {
     const { secrets, tls } = target;
-    this.url = parseAddress(tokenUrl, 'the token URL', 'https://login.example.com/token', secrets);
+    this.url = parseUrl(tokenUrl, 'the token URL', 'https://login.example.com/token', secrets);
     if (!clientId || !clientSecret) throw new InputError('OAuth needs both a client id and a client secret');
     secrets.add(clientSecret);
     // The token server may have a public certificate where the receiver has a private one.

@@ -1,5 +1,5 @@
+import type { Clock } from '../clock.js';
 import type { Encoding, Signal } from '../otlp/signals.js';
-import type { Clock } from './clock.js';
 import type { Batch, Destination, Outcome, RequestRecord } from './destination.js';
 import { gzip } from './gzip.js';
 

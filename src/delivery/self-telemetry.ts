@@ -6,8 +6,10 @@ import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { MeterProvider, PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics';
 import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
+import { waitUpTo } from '../clock.js';
 import { InputError, type Mistake } from '../errors.js';
 import { SIGNALS, type Signal } from '../otlp/signals.js';
+import { isHttpUrl } from '../text.js';
 import { VERSION } from '../version.js';
 import type { Outcome } from './destination.js';
 
@@ -55,19 +57,15 @@ export function startSelfTelemetry(url: string, onWarning: (warning: Mistake) =>
       if (totals)
         for (const signal of SIGNALS)
           instruments.items.add(totals[signal].unsent, { signal, fate: 'unsent' });
-      let timer: NodeJS.Timeout | undefined;
-      const late = new Promise<void>((resolve) => {
-        timer = setTimeout(() => resolve(warnOnce('no answer in time')), PATIENCE_MILLISECONDS);
-      });
-      await Promise.race([Promise.allSettled([tracing.shutdown(), metering.shutdown()]), late]);
-      clearTimeout(timer);
+      const shutdowns = Promise.allSettled([tracing.shutdown(), metering.shutdown()]);
+      if (!(await waitUpTo(PATIENCE_MILLISECONDS, shutdowns))) warnOnce('no answer in time');
       hangUp.abort();
     },
   };
 }
 
 function parseBase(url: string): URL {
-  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return new URL(url);
+  if (isHttpUrl(url)) return new URL(url);
   throw new InputError(
     '--self-telemetry is not an http:// or https:// URL',
     'Give the base URL of an OTLP/HTTP receiver, such as http://localhost:4318.',

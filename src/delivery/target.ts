@@ -1,8 +1,8 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
-import { InputError } from '../errors.js';
+import { checkWhole, InputError } from '../errors.js';
 import { VERSION } from '../version.js';
-import { authorizationIn, basicAuthorization, parseAddress, publicName } from './address.js';
+import { authorizationIn, basicAuthorization, parseUrl, publicName } from './address.js';
 import { type Connection, PROTOCOLS, type Protocol } from './endpoint-options.js';
 import type { Secrets } from './secrets.js';
 import type { Peer } from './socket.js';
@@ -44,7 +44,7 @@ function resolveUrl({ url, endpoint, insecure }: Connection, isGrpc: boolean, se
   const text = (url ?? endpoint ?? usual).trim();
   const needsScheme = !text.includes('://') && (isGrpc || insecure);
   const scheme = needsScheme ? `${insecure ? 'http' : 'https'}://` : '';
-  const parsed = parseAddress(scheme + text, 'the endpoint', usual, secrets);
+  const parsed = parseUrl(scheme + text, 'the endpoint', usual, secrets);
   const base = publicName(parsed).replace(/\/v1\/(traces|metrics|logs)$/, '');
   if (!isGrpc && url === undefined && base !== publicName(parsed)) {
     throw new InputError(
@@ -117,9 +117,7 @@ function resolveGzipLevel({ compression = 'none', gzipLevel = 1 }: Connection): 
   if (compression !== 'gzip' && compression !== 'none') {
     throw new InputError(`the compression is "${compression}"; expected gzip or none`);
   }
-  if (!Number.isInteger(gzipLevel) || gzipLevel < 1 || gzipLevel > 9) {
-    throw new InputError(`the gzip level is ${gzipLevel}; expected a whole number from 1 to 9`);
-  }
+  checkWhole('the gzip level', gzipLevel, 1, 9);
   return compression === 'gzip' ? gzipLevel : undefined;
 }
 

@@ -1,4 +1,5 @@
-import type { EntityType } from '../definition/model.js';
+import type { EntityType, Modification } from '../definition/model.js';
+import { stepsOf } from '../definition/model.js';
 import { countUpTo, remainder } from '../expression/numbers.js';
 
 /**
@@ -49,11 +50,13 @@ export class Roster {
     return this.changes[countUpTo(this.first, position) - 1] ?? Infinity;
   }
 
-  /** The living entity whose turn it is, or -1 if none is alive. */
-  takeTurn(time: number, turn: number): number {
+  /** The living entity whose turn it is in a trace, or -1 if none is alive. */
+  takeTurn(time: number, occurrence: number, copy: number): number {
     const epoch = this.epochAt(time);
     const living = this.living(epoch);
-    return living === 0 ? -1 : this.entityAt(this.first[epoch] + (remainder(turn, living) | 0));
+    return living === 0
+      ? -1
+      : this.entityAt(this.first[epoch] + (remainder(occurrence + 1 + copy, living) | 0));
   }
 
   /** The times at which an entity in a range of positions starts or retires. */
@@ -75,14 +78,17 @@ export class Roster {
   }
 }
 
+function eventsOf(modification: Modification): { time: number; retire: number; start: number }[] {
+  const { kind, quantity, every, startAfter } = modification;
+  return Array.from({ length: stepsOf(modification) }, (_, k) => ({
+    time: startAfter + (k + 1) * every,
+    retire: kind === 'add' ? 0 : quantity,
+    start: kind === 'remove' ? 0 : quantity,
+  }));
+}
+
 export function rosterOf(type: EntityType): Roster {
-  const events = type.modifications.flatMap(({ kind, quantity, every, startAfter, endAfter }) =>
-    Array.from({ length: Math.max(0, Math.floor((endAfter - startAfter) / every)) }, (_, k) => ({
-      time: startAfter + (k + 1) * every,
-      retire: kind === 'add' ? 0 : quantity,
-      start: kind === 'remove' ? 0 : quantity,
-    })),
-  );
+  const events = type.modifications.flatMap(eventsOf);
   events.sort((a, b) => a.time - b.time);
   const [first, end] = [[0], [type.count]];
   for (const [epoch, { retire, start }] of events.entries()) {

@@ -1,5 +1,6 @@
 import type { AttributeOperation, EntityType, Expression, Selection } from '../definition/model.js';
 import type { EntitySpace } from '../definition/space-model.js';
+import { entryOf } from '../entry-of.js';
 import { InputError, type Mistakes } from '../errors.js';
 import { type Code, code, compile, reference } from '../expression/code.js';
 import { compileExpression, compileWithSequences, type Sequences } from '../expression/compile.js';
@@ -102,9 +103,9 @@ export class Population {
 
   select({ filters, at }: Selection): Roster {
     if (filters.length === 0) return this.roster;
-    const identity = JSON.stringify(filters);
-    const roster = this.selections.get(identity) ?? this.roster.only(this.matching(filters));
-    this.selections.set(identity, roster);
+    const roster = entryOf(this.selections, JSON.stringify(filters), () =>
+      this.roster.only(this.matching(filters)),
+    );
     if (roster.size === 0) {
       const unknown = filters.find(({ key }) => !this.has(key));
       this.context.warnings.add({
@@ -170,8 +171,7 @@ export class Population {
       this.context.warnings.add({ at, message: `${this.name} stays as it is, because ${missing}` });
       return;
     }
-    const parents = this.parents.get(parentType) ?? parent.shareOut(this, share);
-    this.parents.set(parentType, parents);
+    const parents = entryOf(this.parents, parentType, () => parent.shareOut(this, share));
     const inherited = (entity: Code): Value => parent.attribute(key, code`${parents}[${entity}]`);
     if (!suffix) {
       this.attributes.set(newKey, inherited);

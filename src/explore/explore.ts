@@ -1,7 +1,7 @@
 import { analyzeRuns } from '../analysis/configurations/analyze.js';
 import type { ConfigurationAnalysis, Run } from '../analysis/configurations/result.js';
 import { openResults, type RunRecord } from '../analysis/configurations/results-file.js';
-import { InputError } from '../errors.js';
+import { checkWhole, InputError } from '../errors.js';
 import type { SpaceFile } from '../space/model.js';
 import { Space } from '../space/space.js';
 import { Agent } from './agent.js';
@@ -38,8 +38,7 @@ export interface Exploration {
 }
 
 function check({ budget = DEFAULT_BUDGET, strategy = 'adaptive', redis, ...others }: ExploreOptions): void {
-  if (!Number.isSafeInteger(budget) || budget < 1)
-    throw new InputError(`the budget must be a whole number from 1, not ${budget}`);
+  checkWhole('the budget', budget, 1);
   if (!STRATEGIES.includes(strategy))
     throw new InputError(`there is no strategy "${strategy}"`, `Use one of ${STRATEGIES.join(', ')}.`);
   const misplaced =

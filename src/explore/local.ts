@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import { InputError } from '../errors.js';
+import { checkWhole } from '../errors.js';
 import type { Agent, Job } from './agent.js';
 import type { Tester } from './tester.js';
 
@@ -8,9 +8,7 @@ export const MOST_PARALLEL = 256;
 
 /** One by default, since a command may well use a fixed port or file. */
 export function slotsFor(parallel = 1): number[] {
-  if (!Number.isInteger(parallel) || parallel < 1 || parallel > MOST_PARALLEL)
-    throw new InputError(`parallel must be a whole number from 1 to ${MOST_PARALLEL}, not ${parallel}`);
-  return [...Array(parallel).keys()];
+  return [...Array(checkWhole('parallel', parallel, 1, MOST_PARALLEL)).keys()];
 }
 
 /** Gives a signal that every slot may listen to, and that also comes when the owner calls `stop`. */

@@ -2,9 +2,9 @@ import { runInNewContext } from 'node:vm';
 import type { Outcome } from '../analysis/configurations/result.js';
 import type { TestResult } from '../analysis/configurations/results-file.js';
 import { type CommandRun, describeTimeout, isTestError, limitOf, runOnce } from '../analysis/test-command.js';
+import { waitUpTo } from '../clock.js';
 import { MILLISECOND } from '../definition/duration.js';
 import { InputError, type Mistake } from '../errors.js';
-import { within } from '../process.js';
 import type { FailureClass, OptionValue, SpaceFile } from '../space/model.js';
 
 const PATTERN_MILLISECONDS = 2000;
@@ -128,7 +128,7 @@ function functionJudge(run: TestFunction, classes: FailureClass[], limit: number
   };
   return async (options, { slot, signal }) => {
     const stop = new AbortController();
-    const verdict = await within(limit / MILLISECOND, call(options, { slot, signal: stop.signal }), signal);
+    const verdict = await waitUpTo(limit / MILLISECOND, call(options, { slot, signal: stop.signal }), signal);
     if (!verdict) stop.abort();
     return verdict ?? { outcome: TIMED_OUT, ending: describeTimeout(limit), output: '' };
   };

@@ -7,6 +7,7 @@ import { applyBinary, applyUnary, toCondition } from './operators.js';
 import { MOST_EXPRESSION_DEPTH } from './parse.js';
 import type { Scope } from './scope.js';
 import type { Syntax } from './syntax.js';
+import { identityOfSyntax } from './syntax.js';
 import { choice, constant, type Value } from './value.js';
 
 /** For each distinct call of a sequence function, a count. */
@@ -14,9 +15,6 @@ export type Sequences = Map<string, number>;
 
 /** Room for an expression at the parser's limit, within another, within the lists of a file. */
 const MOST_DEPTH = 2 * MOST_EXPRESSION_DEPTH + 50;
-
-const identify = (call: Syntax): string =>
-  JSON.stringify(call, (_, value) => (typeof value === 'bigint' ? [String(value)] : value));
 
 class ExpressionCompiler implements Compiler {
   readonly calls: Sequences = new Map();
@@ -33,7 +31,7 @@ class ExpressionCompiler implements Compiler {
   }
 
   sharedStep(call: Syntax, scope: Scope): Code {
-    const sequence = identify(call);
+    const sequence = identityOfSyntax(call);
     const earlier = this.calls.get(sequence) ?? 0;
     this.calls.set(sequence, earlier + 1);
     const stride = this.callsPerStep.get(sequence) ?? 1;
@@ -78,12 +76,7 @@ class ExpressionCompiler implements Compiler {
 }
 
 function checkKeys(entries: [string, Syntax][]): [string, Syntax][] {
-  const keys = new Set<string>();
-  for (const [key] of entries) {
-    if (key === '') throw new InputError('a map has an empty key');
-    if (keys.has(key)) throw new InputError(`a map has the key "${key}" twice`);
-    keys.add(key);
-  }
+  if (entries.some(([key]) => key === '')) throw new InputError('a map has an empty key');
   return entries;
 }
 

@@ -7,7 +7,7 @@ const moreBits = (bits: number): number => mix(bits + 0x6a09e667);
 /** The standard normal quantile, by Acklam's rational approximation (relative error below 1.2e-9). */
 function normalQuantile(p: number): number {
   const q = p - 0.5;
-  if (Math.abs(q) > 0.47575) return normalTail(p);
+  if (Math.abs(q) > 0.47575) return tailQuantile(p);
   const r = q * q;
   const top =
     ((((-39.69683028665376 * r + 220.9460984245205) * r - 275.9285104469687) * r + 138.357751867269) * r -
@@ -22,7 +22,7 @@ function normalQuantile(p: number): number {
   return (top * q) / bottom;
 }
 
-function normalTail(p: number): number {
+function tailQuantile(p: number): number {
   const q = Math.sqrt(-2 * Math.log(Math.min(p, 1 - p)));
   const top =
     ((((-0.007784894002430293 * q - 0.3223964580411365) * q - 2.400758277161838) * q - 2.549732539343734) *
@@ -45,12 +45,12 @@ const NORMAL_QUANTILES = Float64Array.from({ length: NORMAL_STEPS }, (_, step) =
 export function standardNormal(bits: number): number {
   const step = bits >>> 21;
   // Without the `+`, V8 would allocate for the usual result too, to give both one type.
-  if (step < 16 || step >= NORMAL_STEPS - 16) return +normalTailOf(bits);
+  if (step < 16 || step >= NORMAL_STEPS - 16) return +tailQuantileOf(bits);
   const low = NORMAL_QUANTILES[step];
   return low + ((NORMAL_QUANTILES[step + 1] - low) * (bits & 0x1fffff)) / 0x200000;
 }
 
-const normalTailOf = (bits: number): number => normalTail(uniform(bits));
+const tailQuantileOf = (bits: number): number => tailQuantile(uniform(bits));
 
 const EXP_STEPS = 16;
 const EXP_REACH = 64;

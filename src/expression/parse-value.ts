@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { shortened } from '../text.js';
 import { curlyQuotesError, parseExpression, QUOTED_TEXT } from './parse.js';
 import type { Syntax } from './syntax.js';
 
@@ -30,9 +31,9 @@ function explaining(what: string, text: string, hint: string, parse: () => Synta
     const [cause] = error.mistakes;
     // `a=f(1)` may as well be meant as text.
     const isAboutOperator = cause.hint && cause.message.startsWith('unexpected');
-    const shown = text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}...` : text;
+
     throw new InputError(
-      `cannot read the ${what} \`${shown}\`: ${cause.message}`,
+      `cannot read the ${what} \`${shortened(text, MOST_SHOWN)}\`: ${cause.message}`,
       isAboutOperator ? `${cause.hint} ${hint}` : (cause.hint ?? hint),
     );
   }

@@ -40,3 +40,7 @@ export function mapParts(syntax: Syntax, replace: (part: Syntax) => Syntax): Syn
       return syntax;
   }
 }
+
+/** The same text for the same syntax, and only for that. */
+export const identityOfSyntax = (syntax: Syntax): string =>
+  JSON.stringify(syntax, (_, value) => (typeof value === 'bigint' ? [String(value)] : value));

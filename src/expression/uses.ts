@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { greatest } from '../numbers.js';
 import { type Code, code, variable } from './code.js';
 import { toNumber } from './to-code.js';
 import { constant, describe, double, isNumber, repeat, type Value } from './value.js';
@@ -22,8 +23,7 @@ export function asNumberCode(value: Value, what: string): Code {
 }
 
 export function mostMeasurements(value: Value): number {
-  if (value.kind === 'choice')
-    return value.options.reduce((most, option) => Math.max(most, mostMeasurements(option)), 0);
+  if (value.kind === 'choice') return greatest(value.options.map(mostMeasurements), 0);
   if (value.kind === 'list') return value.items.length;
   return value.kind === 'repeat' ? value.count : SINGLE_VALUE_COUNTS;
 }

@@ -1,7 +1,7 @@
 import { MILLISECOND, SECOND } from '../definition/duration.js';
 import type { Span } from '../definition/model.js';
 import { entryOf } from '../entry-of.js';
-import { sum } from '../expression/numbers.js';
+import { sum } from '../numbers.js';
 import type { Witness } from '../signals/witness.js';
 import { grouped } from '../words.js';
 import type { Chart, Interval, Service } from './result.js';

@@ -1,4 +1,5 @@
 import type { EntityType } from '../definition/model.js';
+import { printable } from '../text.js';
 import { formatCount, table } from './format.js';
 
 type Entities = Map<string, Iterable<Record<string, unknown>>>;
@@ -42,11 +43,8 @@ export function* entitiesAsJson(entities: Entities): Generator<string> {
 const SHOWN = 3;
 const WIDEST_CELL = 40;
 
-function cell(value: unknown): string {
-  if (value === undefined) return '';
-  const text = typedJson(value);
-  return text.length > WIDEST_CELL ? `${text.slice(0, WIDEST_CELL - 3)}...` : text;
-}
+const cell = (value: unknown): string =>
+  value === undefined ? '' : printable(typedJson(value), WIDEST_CELL);
 
 /** An attribute on each row, since entities have more attributes than a terminal has room for columns. */
 function describeType({ name, count }: EntityType, members: Iterable<Record<string, unknown>>): string {

@@ -1,10 +1,11 @@
 import type { Pair, Rollout } from '../analysis/rollout/result.js';
+import { greatest, least } from '../numbers.js';
 import { boxPlot } from '../statistics/summary.js';
 import { printable } from '../text.js';
 import { formatCount } from './format.js';
 import { type Html, html } from './html.js';
 import { formatNumber } from './preview-words.js';
-import { greatest, least, logarithmic, plot, type Scale, segment, thinned, tick } from './rollout-plot.js';
+import { logarithmic, plot, type Scale, segment, thinned, tick } from './rollout-plot.js';
 import { fitted } from './svg.js';
 
 const MOST_MARKS = 500;

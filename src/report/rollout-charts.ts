@@ -1,21 +1,11 @@
 import { HOUR } from '../analysis/rollout/history.js';
 import { HALT_ABOVE, PROMOTE_UNDER } from '../analysis/rollout/ratio.js';
 import type { Look, Ratio, Rollout } from '../analysis/rollout/result.js';
+import { greatest, least } from '../numbers.js';
 import { formatCount } from './format.js';
 import { type Html, html } from './html.js';
 import { formatNumber } from './preview-words.js';
-import {
-  greatest,
-  least,
-  level,
-  linear,
-  logarithmic,
-  plot,
-  type Scale,
-  segment,
-  stretched,
-  tick,
-} from './rollout-plot.js';
+import { level, linear, logarithmic, plot, type Scale, segment, stretched, tick } from './rollout-plot.js';
 import { roundStep } from './time-chart.js';
 
 const [TOP, BOTTOM, HEIGHT] = [20, 190, 212];

@@ -1,6 +1,6 @@
-import { devicesText, timesText } from '../analysis/rollout/decision.js';
 import type { Look, Pair, Ratio, Rollout, Site } from '../analysis/rollout/result.js';
 import { printable } from '../text.js';
+import { counted, timesText } from '../words.js';
 import { formatCount } from './format.js';
 import { type Html, html } from './html.js';
 import { htmlTable, page } from './page.js';
@@ -52,7 +52,7 @@ const figure = (value: number): string =>
   value !== 0 && Math.abs(value) < 1e-4 ? value.toExponential(2) : String(Number(value.toPrecision(4)));
 
 function header({ verdict, reason, isOpen, moreDevices, beta, stable }: Rollout): Html {
-  const more = moreDevices ? `About ${devicesText(moreDevices)} more on Beta would settle it. ` : '';
+  const more = moreDevices ? `About ${counted(moreDevices, 'devices')} more on Beta would settle it. ` : '';
   return html`<header class="card ${verdict}"><h1>${HEADINGS[verdict]}</h1>
 <p class="reason">${printable(reason, 2000)}</p>
 <p><span class="muted">Beta <b>${printable(beta)}</b> against Stable <b>${printable(stable)}</b>.

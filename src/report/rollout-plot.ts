@@ -13,9 +13,6 @@ export function logarithmic(from: number, to: number, start: number, end: number
   return (value) => place(Math.log10(Math.max(from, Math.min(to, value))));
 }
 
-export const least = (values: number[]): number => values.reduce((a, b) => Math.min(a, b), Infinity);
-export const greatest = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity);
-
 /** At most `most` of the items, evenly spaced, with the first and the last. */
 export function thinned<Item>(items: Item[], most: number): Item[] {
   if (items.length <= most) return items;

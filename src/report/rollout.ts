@@ -1,6 +1,6 @@
-import { devicesText, timesText } from '../analysis/rollout/decision.js';
 import type { Combination, Look, Pair, Rollout, Site } from '../analysis/rollout/result.js';
 import { printable } from '../text.js';
+import { counted, timesText } from '../words.js';
 import { conditionText, evidenceText } from './configurations.js';
 import { formatCount, indented, table } from './format.js';
 
@@ -31,7 +31,7 @@ function verdictLines({ verdict, reason, isOpen, moreDevices, looks }: Rollout):
   const hours = looks.at(-1)?.hours;
   return [
     `${verdict.toUpperCase()}${hours === undefined ? '' : ` at ${hours} h`}: ${reason}`,
-    moreDevices && `About ${devicesText(moreDevices)} more on Beta would settle it.`,
+    moreDevices && `About ${counted(moreDevices, 'devices')} more on Beta would settle it.`,
     isOpen && 'A later look may decide.',
   ]
     .filter(Boolean)
@@ -117,7 +117,7 @@ function wilcoxonLines({ wilcoxon, pairs }: Rollout): string {
 export function describeRollout(rollout: Rollout): string {
   const { beta, stable, pairs, devices, silent, combinations, notes } = rollout;
   const parts = [
-    `Beta ${printable(beta)} against Stable ${printable(stable)}: ${devicesText(pairs)} ran both.`,
+    `Beta ${printable(beta)} against Stable ${printable(stable)}: ${counted(pairs, 'devices')} ran both.`,
     verdictLines(rollout),
     combinations.length > 0 && `Which devices\n${indented(combinations.map(combinationText).join('\n'))}`,
     looksTable(rollout.looks),

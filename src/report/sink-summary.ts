@@ -1,6 +1,7 @@
 import { quote } from '../otlp/rules/rule.js';
 import { NAMES, SIGNALS, type Signal } from '../otlp/signals.js';
 import type { SignalSummary, SinkSummary } from '../sink/summary.js';
+import { printable } from '../text.js';
 import { formatBytes, formatCount, table } from './format.js';
 
 const NAMES_SHOWN = 6;
@@ -51,8 +52,7 @@ function describeNames(signal: Signal, { names }: SignalSummary): string {
 function describeViolations({ violations }: SinkSummary): string {
   if (violations.length === 0) return "No violations of OTLP's validity rules.";
   const lines = violations.map(
-    ({ rule, count, example }) =>
-      `  ${rule} (${formatCount(count)})\n    ${example.replace(/\p{Cc}/gu, ' ')}`,
+    ({ rule, count, example }) => `  ${rule} (${formatCount(count)})\n    ${printable(example, 1000)}`,
   );
   return ['Violations, each with its first example', ...lines].join('\n');
 }

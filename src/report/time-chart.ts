@@ -1,3 +1,4 @@
+import { greatest, least } from '../numbers.js';
 import type { Chart, Interval, Line, Marker } from '../preview/result.js';
 import { printable } from '../text.js';
 import { type Html, html } from './html.js';
@@ -32,8 +33,8 @@ const plottable = (value: number): number =>
 /** Round values that include 0 and hold all of the lines. */
 function valueTicks(lines: Line[]): number[] {
   const values = lines.flatMap(({ points }) => points.map(([, value]) => plottable(value ?? 0)));
-  const low = values.reduce((a, b) => Math.min(a, b), 0);
-  const high = values.reduce((a, b) => Math.max(a, b), 0) || (low < 0 ? 0 : 1);
+  const low = least(values, 0);
+  const high = greatest(values, 0) || (low < 0 ? 0 : 1);
   const step = roundStep(high / 5 - low / 5);
   return multiples(step, Math.floor(low / step), Math.ceil(high / step));
 }

@@ -1,5 +1,5 @@
 import { parseDuration } from '../definition/duration.js';
-import { InputError } from '../errors.js';
+import { checkWhole } from '../errors.js';
 import { MAX_REQUEST_BYTES } from '../otlp/scratch.js';
 import type { BatchLimits } from '../signals/stream.js';
 
@@ -21,11 +21,6 @@ export interface Batching extends BatchLimits {
  * Larger batches are slower too, because they fall out of the processor's cache before they are sent.
  */
 const DEFAULT_BYTES = 1_000_000;
-
-export function checkWhole(what: string, value: number, least: number, most: number): number {
-  if (Number.isInteger(value) && value >= least && value <= most) return value;
-  throw new InputError(`${what} is ${value}, expected a whole number from ${least} to ${most}`);
-}
 
 export function resolveBatching(options: BatchOptions): Batching {
   const bytes = options.batchBytes ?? DEFAULT_BYTES;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
+import type { Clock } from '../clock.js';
 import { MILLISECOND, SECOND } from '../definition/duration.js';
-import type { Clock } from '../delivery/clock.js';
 import { SIGNALS } from '../otlp/signals.js';
 import type { Crew } from './crew.js';
 import { Ledger } from './ledger.js';

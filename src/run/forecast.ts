@@ -1,7 +1,7 @@
 import { MINUTE } from '../definition/duration.js';
 import type { Definition } from '../definition/model.js';
 import type { Mistake } from '../errors.js';
-import { sum } from '../expression/numbers.js';
+import { sum } from '../numbers.js';
 import { bySignal, type Encoding, type Signal } from '../otlp/signals.js';
 import { resolveBatching } from './batching.js';
 import { lookalikes } from './lookalikes.js';
@@ -68,7 +68,7 @@ function bytesPerItem({ generator, planner }: Plan, signal: Signal): number {
     const wanted = Math.ceil(SAMPLED_ITEMS / rest.length / stream.unitItems);
     const fitting = Math.floor(generator.limits(signal).bytes / stream.maxBytes(1));
     // The stream's own beginning, since any later part would have to replay the state before it.
-    const from = stream.grid.unitsBefore(stream.grid.schedule.countBefore(stream.lifetime?.from ?? 0));
+    const from = stream.grid.unitsBeforeTime(stream.lifetime?.from ?? 0);
     const end = from + Math.min(piece.to - piece.from, MOST_SIFTED);
     const { to } = stream.grid.take(from, end, Math.min(wanted, fitting, stream.mostUnits));
     const sample = generator.encode([{ stream: piece.stream, from, to }], Infinity);

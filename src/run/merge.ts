@@ -1,5 +1,6 @@
 import { InputError } from '../errors.js';
-import { sum } from '../expression/numbers.js';
+import { greatest, sum } from '../numbers.js';
+import { firstFew } from '../words.js';
 import { Ledger } from './ledger.js';
 import type { Report } from './report.js';
 import { parseShard } from './shard.js';
@@ -42,10 +43,9 @@ function checkEachShardOnce(reports: Report[]): void {
     );
   }
   if (missing.size === 0) return;
-  const listed = [...missing].slice(0, MOST_LISTED).map((index) => `${index + 1}/${count}`);
-  const more = missing.size > MOST_LISTED ? ` or ${missing.size - MOST_LISTED} more` : '';
+  const names = [...missing].map((index) => `${index + 1}/${count}`);
   throw new InputError(
-    `there is no report of shard ${listed.join(', ')}${more}`,
+    `there is no report of shard ${firstFew(names, MOST_LISTED)}`,
     'The totals need every shard. One that is still running, or was killed, has no report.',
   );
 }
@@ -59,8 +59,7 @@ export function mergeReports(given: Report[]): Report {
   const ledger = new Ledger();
   for (const report of reports) ledger.merge(report);
   const totals = ledger.totals();
-  const longest = (read: (report: Report) => number): number =>
-    reports.reduce((most, report) => Math.max(most, read(report)), 0);
+  const longest = (read: (report: Report) => number): number => greatest(reports.map(read), 0);
   const stopped = reports.filter(({ ended }) => ended !== 'complete');
   const { shard: _, ...common } = reports[0];
   return {

@@ -1,4 +1,5 @@
 import type { Definition } from '../definition/model.js';
+import { timedSignals } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { InputError } from '../errors.js';
 import { Generator } from '../signals/generator.js';
@@ -32,9 +33,9 @@ export function makePlan(
 
 /** The time just after the last occurrence begins, or Infinity if a signal has no end. */
 export function naturalEnd(definition: Definition): number {
-  const { load, metrics, logs, rootSpans, spanMetrics, fleet } = definition;
+  const { load, rootSpans, spanMetrics, fleet } = definition;
   if (fleet) return Infinity;
-  const end = endOf([...metrics, ...logs, ...rootSpans], load);
+  const end = endOf(timedSignals(definition), load);
   return spanMetrics
     ? Math.max(end, Math.ceil(endOf(rootSpans, load) / spanMetrics.period) * spanMetrics.period)
     : end;
@@ -44,9 +45,7 @@ export function naturalEnd(definition: Definition): number {
 export function requireEnd(definition: Definition, period: Period, because: string): number {
   const end = period.to < Infinity ? period.to : naturalEnd(definition);
   if (end < Infinity) return end;
-  const endless = [...definition.metrics, ...definition.logs, ...definition.rootSpans].find(
-    ({ timing }) => timing.payloadCount === Infinity,
-  );
+  const endless = timedSignals(definition).find(({ timing }) => timing.payloadCount === Infinity);
   const hint = definition.fleet
     ? 'Add --duration, such as --duration 12d.'
     : 'Add --duration, such as --duration 10m, or give every signal a payloadCount.';

@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from '../definition/duration.js';
 import { entryOf } from '../entry-of.js';
 import { InputError } from '../errors.js';
-import { sum } from '../expression/numbers.js';
+import { lastWhere, sum } from '../numbers.js';
 import type { Signal } from '../otlp/signals.js';
 import type { Generator, Piece } from '../signals/generator.js';
 import { addCounts, type Count } from '../signals/grid.js';
@@ -60,7 +60,7 @@ export class Planner {
   ) {
     this.cursors = generator.streams.map((stream, index) => {
       const { grid, lifetime = { from, to } } = stream;
-      const next = grid.unitsBefore(grid.schedule.countBefore(Math.max(from, lifetime.from)));
+      const next = grid.unitsBeforeTime(Math.max(from, lifetime.from));
       const end = grid.schedule.countBefore(Math.min(to, lifetime.to));
       if (Math.max(next * grid.shard.count, end < Infinity ? end * grid.width : 0) > 2 ** 52) {
         throw new InputError(
@@ -102,9 +102,11 @@ export class Planner {
   /** The jobs for all that falls due before `time`. Lanes take turns, so that they can be sent side by side. */
   *take(time: number): Iterable<Job> {
     const open = new Set(
-      this.lanes.map((cursors, lane) =>
-        cursors[0].stream.isCut ? this.single(cursors, lane, time) : this.pack(cursors, lane, time),
-      ),
+      this.lanes.map((cursors, index) => {
+        const { signal, isCut } = cursors[0].stream;
+        const lane = signal === 'metrics' ? index : undefined;
+        return isCut ? this.single(cursors, lane, time) : this.pack(cursors, lane, time);
+      }),
     );
     while (open.size > 0) {
       for (const jobs of open) {
@@ -173,7 +175,7 @@ export class Planner {
   }
 
   /** A job for each unit that has an item. */
-  private *single(cursors: Cursor[], lane: number, time: number): Iterator<Job> {
+  private *single(cursors: Cursor[], lane: Job['lane'], time: number): Iterator<Job> {
     for (const cursor of cursors) {
       const { signal, grid, pattern } = cursor.stream;
       for (const limit = this.limit(cursor, time); cursor.next < limit; ) {
@@ -185,17 +187,17 @@ export class Planner {
         if (items === 0) continue;
         const due = dueAt(cursor.stream, from);
         const pieces = [{ stream: cursor.index, from, to: from + 1 }];
-        yield { signal, lane: signal === 'metrics' ? lane : undefined, pieces, opens: due, due };
+        yield { signal, lane, pieces, opens: due, due };
       }
     }
   }
 
-  private *pack(cursors: Cursor[], lane: number, time: number): Iterator<Job> {
+  private *pack(cursors: Cursor[], lane: Job['lane'], time: number): Iterator<Job> {
     const { signal } = cursors[0].stream;
     const limits = this.generator.limits(signal);
     const fresh = (): Job => ({
       signal,
-      lane: signal === 'metrics' ? lane : undefined,
+      lane,
       pieces: [],
       opens: Infinity,
       due: -Infinity,
@@ -239,13 +241,7 @@ function batchRate(stream: Stream, { items, bytes }: Batching): number {
 
 function unitsThatFit(stream: Stream, wanted: number, bytes: number): number {
   if (stream.maxBytes(wanted) <= bytes) return wanted;
-  let [fits, tooMany] = [0, wanted];
-  while (tooMany - fits > 1) {
-    const middle = Math.floor((fits + tooMany) / 2);
-    if (stream.maxBytes(middle) <= bytes) fits = middle;
-    else tooMany = middle;
-  }
-  return fits;
+  return lastWhere(0, wanted, (units) => stream.maxBytes(units) <= bytes);
 }
 
 /** Metric partitions fill lanes of up to a batch each. Logs share a lane, and so does each part of the traces. */

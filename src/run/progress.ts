@@ -1,4 +1,4 @@
-import { sum } from '../expression/numbers.js';
+import { sum } from '../numbers.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { Period } from './period.js';
 import type { Planner } from './planner.js';

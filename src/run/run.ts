@@ -1,10 +1,11 @@
+import type { Clock } from '../clock.js';
+import { systemClock } from '../clock.js';
 import type { Definition } from '../definition/model.js';
-import { type Clock, systemClock } from '../delivery/clock.js';
 import type { Destination } from '../delivery/destination.js';
 import { ENDPOINTS, FIRST_ANSWERS } from '../delivery/endpoint-options.js';
 import { isPrometheus } from '../delivery/prometheus.js';
-import { InputError, type Mistake } from '../errors.js';
-import { type BatchOptions, checkWhole, resolveBatching } from './batching.js';
+import { checkWhole, InputError, type Mistake } from '../errors.js';
+import { type BatchOptions, resolveBatching } from './batching.js';
 import { Bottleneck } from './bottleneck.js';
 import { Crew } from './crew.js';
 import { Dispatcher } from './dispatcher.js';
@@ -14,7 +15,7 @@ import { isRelative, type Period, type PeriodOptions, resolvePeriod } from './pe
 import { makePlan, requireEnd } from './plan.js';
 import { progressOf } from './progress.js';
 import type { Progress, Report, SentBatch } from './report.js';
-import { parseShard } from './shard.js';
+import { parseShard, shardName } from './shard.js';
 import { chooseThreads, GZIP_COST } from './threads.js';
 import type { Setup } from './worker-protocol.js';
 
@@ -149,7 +150,7 @@ async function deliver(definition: Definition, options: RunOptions): Promise<Rep
   return {
     version: 1,
     ...identityOf(definition, period),
-    shard: shard?.replaceAll(' ', ''),
+    shard: shardName(shard),
     destination: destination.name,
     workers: threads,
     seconds: seconds(),

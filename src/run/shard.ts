@@ -3,6 +3,9 @@ import type { Shard } from '../signals/grid.js';
 
 const MOST_SHARDS = 100_000;
 
+/** As reports spell it. */
+export const shardName = (text: string | undefined): string | undefined => text?.replaceAll(' ', '');
+
 /** Reads `3/8`, which counts from 1. */
 export function parseShard(text = '1/1'): Shard {
   const [, number, count] = (/^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(text) ?? []).map(Number);

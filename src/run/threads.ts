@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Definition } from '../definition/model.js';
-import { InputError } from '../errors.js';
-import { checkWhole } from './batching.js';
+import { checkWhole, InputError } from '../errors.js';
 import type { Planner } from './planner.js';
 
 /** A live rate that one thread keeps up with easily, in either encoding. */

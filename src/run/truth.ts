@@ -6,7 +6,7 @@ import { type BatchOptions, resolveBatching } from './batching.js';
 import { type Period, type PeriodOptions, resolvePeriod } from './period.js';
 import { makePlan, requireEnd } from './plan.js';
 import { Recorder, type SpanTruth, type Touched } from './recorder.js';
-import { parseShard } from './shard.js';
+import { parseShard, shardName } from './shard.js';
 
 export interface IncidentTruth {
   name: string;
@@ -88,7 +88,7 @@ export function truth(definition: Definition, options: TruthOptions = {}): Truth
     version: 1,
     seed: definition.seed,
     start: timeAt(0),
-    shard: options.shard,
+    shard: shardName(options.shard),
     items,
     spans: recorder.spans(),
     incidents: definition.incidents.map((incident) => ({

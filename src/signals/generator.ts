@@ -1,4 +1,5 @@
 import type { Definition } from '../definition/model.js';
+import { timedSignals } from '../definition/model.js';
 import { type Context, type Population, populate } from '../entities/population.js';
 import { InputError, type Mistake, Mistakes } from '../errors.js';
 import { scratch } from '../otlp/scratch.js';
@@ -79,8 +80,9 @@ function ofChosenSignals(streams: Stream[], { signals }: Definition, { shard }: 
   );
 }
 
-function checkEventLog({ fleet, metrics, logs, rootSpans }: Definition): void {
-  const [other] = [...metrics, ...logs, ...rootSpans];
+function checkEventLog(definition: Definition): void {
+  const { fleet } = definition;
+  const [other] = timedSignals(definition);
   if (fleet && !other) return;
   const message = `an event log holds only a fleet's events, and ${fleet ? 'this is another signal' : 'the definition has no "fleet"'}`;
   throw new InputError([{ at: other?.at, message, hint: 'Use --format json or protobuf.' }]);

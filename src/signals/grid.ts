@@ -50,6 +50,10 @@ export class Grid {
     return Math.max(0, Math.ceil((occurrence * this.width - this.shard.index) / this.shard.count));
   }
 
+  unitsBeforeTime(time: number): number {
+    return this.unitsBefore(this.schedule.countBefore(time));
+  }
+
   occurrenceOf(unit: number): number {
     return Math.floor((unit * this.shard.count + this.shard.index) / this.width);
   }
@@ -100,7 +104,7 @@ export class Grid {
 
   count(from: number, to: number, pattern: Pattern): Count {
     const isRandom = pattern.isRandom || this.sieve?.isRandom;
-    const cuts = pattern.changes.map((time) => this.unitsBefore(this.schedule.countBefore(time)));
+    const cuts = pattern.changes.map((time) => this.unitsBeforeTime(time));
     const ends = [...cuts.filter((cut) => cut > from && cut < to), to];
     const { items, exact } = this.sieve
       ? this.countEach(from, to, pattern)

@@ -25,26 +25,26 @@ export class Pace {
     const index = countUpTo(this.times, time);
     if (index === this.stages.length) return 0;
     const { duration, from, to } = this.stages[index];
-    return from + ((to - from) * (time - endOf(this.times, index - 1))) / duration;
+    return from + ((to - from) * (time - endOfStage(this.times, index - 1))) / duration;
   }
 
   readingAt(time: number): number {
     const index = countUpTo(this.times, time);
     if (index === this.stages.length) return this.total;
     const average = (this.stages[index].from + this.factorAt(time)) / 2;
-    return endOf(this.readings, index - 1) + average * (time - endOf(this.times, index - 1));
+    return endOfStage(this.readings, index - 1) + average * (time - endOfStage(this.times, index - 1));
   }
 
   /** The inverse. A reading that a pause holds belongs to the pause's end. */
   timeAt(reading: number): number {
     const index = countUpTo(this.readings, reading);
-    if (index === this.stages.length) return endOf(this.times, index - 1);
+    if (index === this.stages.length) return endOfStage(this.times, index - 1);
     const { duration, from, to } = this.stages[index];
-    const rest = reading - endOf(this.readings, index - 1);
+    const rest = reading - endOfStage(this.readings, index - 1);
     const factor =
       from === to ? from : Math.sqrt(Math.max(0, from * from + (2 * (to - from) * rest) / duration));
-    return endOf(this.times, index - 1) + (rest > 0 ? (2 * rest) / (from + factor) : 0);
+    return endOfStage(this.times, index - 1) + (rest > 0 ? (2 * rest) / (from + factor) : 0);
   }
 }
 
-const endOf = (ends: Float64Array, index: number): number => (index < 0 ? 0 : ends[index]);
+const endOfStage = (ends: Float64Array, index: number): number => (index < 0 ? 0 : ends[index]);

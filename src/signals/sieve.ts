@@ -1,9 +1,7 @@
-import { DAY, SECOND } from '../definition/duration.js';
+import { DAY, DAY_IN_MILLISECONDS, SECOND, timeOfDay } from '../definition/duration.js';
 import type { Traffic } from '../definition/model.js';
 import { mix } from '../expression/hash.js';
 import type { Schedule } from './schedule.js';
-
-const DAY_MILLISECONDS = DAY / 1e6;
 
 /** 1970 began on a Thursday. */
 const FIRST_WEEKDAY = 3;
@@ -39,14 +37,14 @@ function shapeAt(
     until = Math.min(until, end);
     return end - step / 2;
   };
-  const timeOfStart = (start % DAY_MILLISECONDS) * 1e6;
+  const timeOfStart = timeOfDay(start);
   if (daily) {
     const angle = (2 * Math.PI * (timeOfStart + middleOf(DAILY_STEP) - daily.peak)) / DAY;
     share *= daily.low + ((1 - daily.low) * (1 + Math.cos(angle))) / 2;
   }
   if (weekly) {
     const days = Math.floor((timeOfStart + time) / DAY);
-    share *= weekly[(Math.floor(start / DAY_MILLISECONDS) + days + FIRST_WEEKDAY) % 7];
+    share *= weekly[(Math.floor(start / DAY_IN_MILLISECONDS) + days + FIRST_WEEKDAY) % 7];
     until = Math.min(until, (days + 1) * DAY - timeOfStart);
   }
   if (ramp && time < ramp.over) {

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { lastWhere } from '../numbers.js';
 import { grouped } from '../words.js';
 import { type Component, NONE } from './component.js';
 import type { Configuration } from './model.js';
@@ -95,14 +96,9 @@ class Tuples {
   private settingsAt(cell: number): number[] {
     let left = cell;
     return [triplesBelow, pairsBelow, (count: number) => count].slice(-this.strength).map((below) => {
-      let [low, high] = [0, this.owners.length];
-      while (high - low > 1) {
-        const middle = (low + high) >> 1;
-        if (below(middle) <= left) low = middle;
-        else high = middle;
-      }
-      left -= below(low);
-      return low;
+      const setting = lastWhere(0, this.owners.length, (count) => below(count) <= left);
+      left -= below(setting);
+      return setting;
     });
   }
 }

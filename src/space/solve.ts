@@ -1,6 +1,6 @@
 import { Vocabulary } from '../definition/constraints.js';
 import { entryOf } from '../entry-of.js';
-import { InputError, type Mistake, Mistakes } from '../errors.js';
+import { InputError, type Mistake, Mistakes, placing } from '../errors.js';
 import type { Syntax } from '../expression/syntax.js';
 import { Component, type Layer, NONE } from './component.js';
 import { type Diagram, Diagrams, follow, namesIn } from './diagram.js';
@@ -30,7 +30,7 @@ export function solve({ options, constraints }: SpaceModel): Component[] {
     // A clause that reads no option goes with the first.
     const own = clauses.filter((clause) => members.has(clause.options[0] ?? 0));
     const root = conjoin(own, diagrams);
-    const layers = blame(own[0]?.constraint, () => toLayers(root, group, first, options, diagrams));
+    const layers = placing(own[0]?.constraint.at, () => toLayers(root, group, first, options, diagrams));
     first += group.length;
     return new Component(layers);
   });
@@ -41,19 +41,11 @@ function clausesOf(constraint: Constraint, vocabulary: Vocabulary): Clause[] {
     syntax.kind === 'binary' && syntax.operator === '&&'
       ? [syntax.left, syntax.right].flatMap(split)
       : [syntax];
-  return split(blame(constraint, () => vocabulary.check(constraint.syntax))).map((syntax) => ({
+  return split(placing(constraint.at, () => vocabulary.check(constraint.syntax))).map((syntax) => ({
     constraint,
     syntax,
     options: [...namesIn(syntax)].flatMap((name) => vocabulary.words.get(name)?.place ?? []),
   }));
-}
-
-/** Gives a step's mistake the place of a constraint. */
-function blame<T>(constraint: Constraint | undefined, step: () => T): T {
-  const mistakes = new Mistakes();
-  const result = mistakes.attempt(constraint?.at, step);
-  mistakes.throwIfAny();
-  return result as T;
 }
 
 function conjoin(clauses: Clause[], diagrams: Diagrams): Diagram {
@@ -62,13 +54,13 @@ function conjoin(clauses: Clause[], diagrams: Diagrams): Diagram {
     const earlier = rules.get(constraint) ?? diagrams.always;
     rules.set(
       constraint,
-      blame(constraint, () => diagrams.both(earlier, diagrams.of(syntax))),
+      placing(constraint.at, () => diagrams.both(earlier, diagrams.of(syntax))),
     );
   }
   // From the bottom up, each constraint leaves most of what is built as it is.
   const sorted = [...rules].sort(([, a], [, b]) => b.level - a.level || 0);
   let all = diagrams.always;
-  for (const [constraint, rule] of sorted) all = blame(constraint, () => diagrams.both(all, rule));
+  for (const [constraint, rule] of sorted) all = placing(constraint.at, () => diagrams.both(all, rule));
   if (all !== diagrams.never) return all;
   const needed = new Mistakes().attempt(undefined, () => minimalConflict(sorted, diagrams));
   if (!needed) {

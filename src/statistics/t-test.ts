@@ -1,3 +1,4 @@
+import { sum } from '../numbers.js';
 import { tQuantile, tTail } from './distributions.js';
 import type { Interval } from './proportions.js';
 
@@ -15,8 +16,8 @@ export interface TTest {
 /** The mean, and the square of its standard error. */
 function momentsOf(values: readonly number[]): { mean: number; variance: number } {
   const count = values.length;
-  const mean = values.reduce((sum, value) => sum + value, 0) / count;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+  const mean = sum(values) / count;
+  const squares = sum(values.map((value) => (value - mean) ** 2));
   return { mean, variance: squares / (count - 1) / count };
 }
 

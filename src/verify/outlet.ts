@@ -1,5 +1,5 @@
+import { systemClock } from '../clock.js';
 import { formatDuration, MILLISECOND } from '../definition/duration.js';
-import { systemClock } from '../delivery/clock.js';
 import { InputError } from '../errors.js';
 import { quote } from '../otlp/rules/rule.js';
 import type { Address, Intake } from '../sink/listen.js';

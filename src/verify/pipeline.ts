@@ -1,4 +1,4 @@
-import { systemClock } from '../delivery/clock.js';
+import { systemClock } from '../clock.js';
 import type { Destination } from '../delivery/destination.js';
 import { dial } from '../delivery/socket.js';
 import { InputError } from '../errors.js';

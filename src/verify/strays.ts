@@ -1,3 +1,4 @@
+import { entryOf } from '../entry-of.js';
 import { decodePart } from '../otlp/decode.js';
 import { type Difference, differences, isAddition } from '../otlp/differences.js';
 import type { Item } from '../otlp/item.js';
@@ -159,14 +160,12 @@ export class Strays {
   private decode(group: number, row: number): Decoded {
     if (this.recent.group !== group || this.recent.items.size > 2 * MOST_CANDIDATES)
       this.recent = { group, items: new Map() };
-    const known = this.recent.items.get(row);
-    if (known) return known;
     const { rows } = this;
-    const position = rows.get(row, STRAY.gigabyte) * GIGABYTE + rows.get(row, STRAY.offset);
-    const record = this.spool.read(position, rows.get(row, STRAY.length));
-    const item = decodeItem(this.signal, record, rows.get(row, STRAY.origin), this.origins);
-    this.recent.items.set(row, item);
-    return item;
+    return entryOf(this.recent.items, row, () => {
+      const position = rows.get(row, STRAY.gigabyte) * GIGABYTE + rows.get(row, STRAY.offset);
+      const record = this.spool.read(position, rows.get(row, STRAY.length));
+      return decodeItem(this.signal, record, rows.get(row, STRAY.origin), this.origins);
+    });
   }
 }
 

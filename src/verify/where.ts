@@ -2,11 +2,11 @@ import { MILLISECOND } from '../definition/duration.js';
 import type { Definition, Expectation } from '../definition/model.js';
 import { SPAN_KINDS } from '../definition/span-kinds.js';
 import { InputError, Mistakes } from '../errors.js';
-import { type BuiltIn, nameOf } from '../expression/call.js';
+import type { BuiltIn } from '../expression/call.js';
 import { standInScope } from '../expression/check.js';
 import { code, compile, reference } from '../expression/code.js';
 import { compileExpression } from '../expression/compile.js';
-import { CONVERSIONS, MATHS } from '../expression/functions/maths.js';
+import { PLAIN_FUNCTIONS } from '../expression/functions/maths.js';
 import { findFunction } from '../expression/functions/table.js';
 import { toCondition } from '../expression/operators.js';
 import type { Scope } from '../expression/scope.js';
@@ -92,12 +92,7 @@ const HAS: BuiltIn = {
 };
 
 /** The other functions depend on how an item was generated, which a decoded one doesn't tell. */
-const USABLE = new Set([
-  'attr',
-  'param',
-  'env',
-  ...[...CONVERSIONS, ...MATHS].map(({ signature }) => nameOf(signature)),
-]);
+const USABLE = new Set(['attr', 'param', 'env', ...PLAIN_FUNCTIONS]);
 
 function scopeOf(signals: Signal[], definition: Definition): Scope {
   const names = [...NAMES].filter(([, { signal }]) => !signal || signals.includes(signal));

@@ -1,3 +1,4 @@
+import { entryOf } from '../../entry-of.js';
 import type { Configuration } from '../../space/model.js';
 import type { Case } from '../../statistics/rules/evidence.js';
 import type { Run } from './result.js';
@@ -17,15 +18,13 @@ export class Observations {
   private readonly byKey = new Map<string, Observation>();
 
   add({ configuration, outcome }: Run): void {
-    const key = keyOf(configuration);
-    const seen = this.byKey.get(key) ?? {
+    const seen = entryOf(this.byKey, keyOf(configuration), () => ({
       configuration,
       failures: 0,
       runs: 0,
       errors: 0,
       classes: new Map(),
-    };
-    this.byKey.set(key, seen);
+    }));
     if (outcome.kind === 'error') seen.errors++;
     else seen.runs++;
     if (outcome.kind !== 'fail') return;

@@ -1,3 +1,4 @@
+import { entryOf } from '../../entry-of.js';
 import type { Resource } from '../../otlp/data.js';
 import { spellValue } from '../../otlp/differences.js';
 import { identityOf } from '../../otlp/walk.js';
@@ -22,12 +23,11 @@ class SpanRuns implements TrialTaker {
   }
 
   private settingsOf({ attributes }: Resource): Settings {
-    const identity = identityOf(attributes);
-    const settings =
-      this.known.get(identity) ??
-      new Map(attributes.map(({ key, value }) => [key, value.stringValue ?? spellValue(value)]));
-    this.known.set(identity, settings);
-    return settings;
+    return entryOf(
+      this.known,
+      identityOf(attributes),
+      () => new Map(attributes.map(({ key, value }) => [key, value.stringValue ?? spellValue(value)])),
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { InputError, Mistakes } from '../../errors.js';
+import { InputError, placing } from '../../errors.js';
 import { quote } from '../../otlp/rules/rule.js';
 import { grouped } from '../../words.js';
 import { columnKey, type HeaderTest, readTable, type Table } from '../table.js';
@@ -66,26 +66,25 @@ export async function readRunTable(file: string, choices: ColumnOptions): Promis
   const place = outcomeColumn(file, table, choices);
   // Files that were joined end to end repeat their header.
   const rows = table.rows.filter(({ cells }) => cells.some((cell, i) => cell !== table.header[i]));
-  const mistakes = new Mistakes();
-  const outcomes = mistakes.attempt({ file, line: 0, column: 0 }, () =>
+  const outcomes = placing({ file, line: 0, column: 0 }, () =>
     readOutcomes(
       names[place],
       rows.map(({ cells }) => cells[place]),
       choices.pass,
     ),
   );
-  mistakes.throwIfAny();
+
   const others = names.filter((_, i) => i !== place);
   const effects = choices.options
     ? []
     : others.filter((name) => meaningOf(name) || EFFECT.test(columnKey(name)));
   const columns = [...names.entries()].filter(([i, name]) => i !== place && !effects.includes(name));
   const observations = rows.flatMap(({ cells }): RawRun | [] => {
-    const outcome = outcomes?.get(cells[place].toLowerCase());
+    const outcome = outcomes.get(cells[place].toLowerCase());
     return outcome ? { settings: new Map(columns.map(([i, name]) => [name, cells[i]])), outcome } : [];
   });
   const skipped = rows.length - observations.length;
-  const classes = [...(outcomes ?? [])].flatMap(([cell, outcome]) =>
+  const classes = [...outcomes].flatMap(([cell, outcome]) =>
     outcome?.kind === 'fail' && outcome.failure !== 'fail' ? quote(cell) : [],
   );
   const notes = [

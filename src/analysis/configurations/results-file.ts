@@ -6,6 +6,7 @@ import { checkWritable } from '../../delivery/writing.js';
 import { InputError } from '../../errors.js';
 import { defineSpace } from '../../space/load.js';
 import type { Configuration, Option, OptionValue, SpaceModel } from '../../space/model.js';
+import { jsonOrNothing } from '../../text.js';
 import type { Run } from './result.js';
 
 const FORMAT = 'meltgen-explore-results';
@@ -71,14 +72,6 @@ export function configurationOf(
 /** Whether a file that begins with this text is a results file. */
 const isResults = (text: string): boolean => text.trimStart().startsWith(OPENING);
 
-function parseJson(text: string): { format?: unknown; version?: unknown } | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function mistakeAt(file: string, line: number, message: string, hint: string): InputError {
   return new InputError([{ message, hint, at: { file, line, column: 1 } }]);
 }
@@ -86,12 +79,12 @@ function mistakeAt(file: string, line: number, message: string, hint: string): I
 /** The last header holds, since a later one only adds values. `torn` is a last line that was cut short. */
 function parse(file: string, text: string) {
   const lines = text.split('\n');
-  const torn = parseJson(lines[lines.length - 1].trim()) ? '' : (lines.pop() as string);
+  const torn = jsonOrNothing(lines[lines.length - 1].trim()) ? '' : (lines.pop() as string);
   const records: { line: number; run: RunRecord }[] = [];
   let header: Header | undefined;
   for (const [index, line] of lines.entries()) {
     if (line.trim() === '') continue;
-    const data = parseJson(line.trim());
+    const data = jsonOrNothing(line.trim()) as { format?: unknown; version?: unknown } | undefined;
     if (data?.format === FORMAT && data.version !== VERSION) {
       const message = `these results have version ${data.version}, and this meltgen reads version ${VERSION}`;
       throw mistakeAt(file, index + 1, message, 'Upgrade meltgen.');

@@ -1,5 +1,7 @@
 import { entryOf } from '../../entry-of.js';
 import { InputError, type Mistake } from '../../errors.js';
+import { harmless } from '../../text.js';
+import { firstFew } from '../../words.js';
 import type { Repository } from '../lines/repository.js';
 import { addHits, type Hits } from './hits.js';
 import { readLcov } from './lcov.js';
@@ -16,14 +18,7 @@ export interface Measured {
 
 export type Doubts = Pick<Coverage, 'unmatched' | 'warnings'>;
 
-/** The first few, with no character that steers a terminal. */
-function listed(names: string[]): string {
-  const shown = names
-    .slice(0, 3)
-    .join(', ')
-    .replace(/\p{Cc}/gu, '\ufffd');
-  return names.length > 3 ? `${shown} and ${names.length - 3} more` : shown;
-}
+const listed = (names: string[]): string => harmless(firstFew(names, 3));
 
 function describeUnmatched(matches: Map<string, string[]>, report: string, commit: string): Mistake[] {
   const absent = [...matches].filter(([, files]) => files.length === 0).map(([path]) => path);

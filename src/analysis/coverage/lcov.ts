@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryOf } from '../../entry-of.js';
 import { InputError, type Mistake } from '../../errors.js';
+import { quote } from '../../text.js';
 import { addHits, type Hits } from './hits.js';
 import type { Coverage } from './result.js';
 
@@ -18,8 +19,6 @@ export interface Lcov {
   warnings: Mistake[];
 }
 
-const quoted = (text: string) => JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
-
 /** Keeps the line records. Those of functions, branches and totals are passed over. */
 export function parseLcov(text: string, file: string): Lcov {
   const sources = new Map<string, Hits>();
@@ -32,10 +31,7 @@ export function parseLcov(text: string, file: string): Lcov {
   function open(path: string): Hits {
     if (section) throw refuse('found SF:, expected end_of_record first', CUT_SHORT);
     if (path === '' || path.length > LONGEST_PATH) {
-      throw refuse(
-        `found SF:${quoted(path)}, expected a path`,
-        `A path has 1 to ${LONGEST_PATH} characters.`,
-      );
+      throw refuse(`found SF:${quote(path)}, expected a path`, `A path has 1 to ${LONGEST_PATH} characters.`);
     }
     return entryOf(sources, path, () => new Map());
   }
@@ -43,7 +39,7 @@ export function parseLcov(text: string, file: string): Lcov {
   function count(data: string): void {
     if (!section) throw refuse('found DA: outside a section', 'An SF: line with the path comes first.');
     const [, number, hits] = LINE_DATA.exec(data) ?? [];
-    if (!hits) throw refuse(`found ${quoted(`DA:${data}`)}, expected DA:LINE,COUNT`, CUT_SHORT);
+    if (!hits) throw refuse(`found ${quote(`DA:${data}`)}, expected DA:LINE,COUNT`, CUT_SHORT);
     if (Number(hits) < 0 && warnings.length === 0) {
       const hint = 'Threads that race on a counter cause this. With GCC, use -fprofile-update=atomic.';
       warnings.push(here('negative counts, of which this is the first, are read as 0', hint));
@@ -61,7 +57,7 @@ export function parseLcov(text: string, file: string): Lcov {
     else if (content === 'end_of_record') section = undefined;
     else if (!kind && content !== '' && !content.startsWith('#')) {
       throw refuse(
-        `found ${quoted(content)}, expected an LCOV record such as SF:PATH or DA:LINE,COUNT`,
+        `found ${quote(content)}, expected an LCOV record such as SF:PATH or DA:LINE,COUNT`,
         'Give an LCOV file in UTF-8, usually named lcov.info.',
       );
     }
@@ -87,8 +83,7 @@ export function toLcov({ files }: Coverage): string {
   const sections = files
     .filter(({ coverable }) => coverable > 0)
     .map(({ path, hits, covered, coverable }) => {
-      if (/[\r\n]/.test(path))
-        throw new InputError(`LCOV can't name ${quoted(path)}, which has a line break`);
+      if (/[\r\n]/.test(path)) throw new InputError(`LCOV can't name ${quote(path)}, which has a line break`);
       const lines = hits.map(([line, count]) => `DA:${line},${count}\n`).join('');
       return `TN:\nSF:${path}\n${lines}LF:${coverable}\nLH:${covered}\nend_of_record\n`;
     });

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { entryOf } from '../../entry-of.js';
+import { greatest } from '../../numbers.js';
 
 /** One way to read a report's path as a file of the repository. */
 interface Reading {
@@ -39,7 +40,7 @@ export class PathMatcher {
     const readings = paths.map((path) => this.readingsOf(path));
     const backing = new Map<string, number>();
     for (const origin of readings.flat().map(originOf)) backing.set(origin, (backing.get(origin) ?? 0) + 1);
-    const most = [...backing.values()].reduce((a, b) => Math.max(a, b), 0);
+    const most = greatest([...backing.values()], 0);
     const backingOf = (reading: Reading) => backing.get(originOf(reading)) ?? 0;
 
     // Neither /usr/include/util.h nor CHECKOUT/node_modules/x/index.js is the repository's file of that name.
@@ -54,7 +55,7 @@ export class PathMatcher {
     return new Map(
       paths.map((path, index) => {
         const likely = readings[index].filter((reading) => !isStranger(reading, path));
-        const best = likely.reduce((high, reading) => Math.max(high, backingOf(reading)), 0);
+        const best = greatest(likely.map(backingOf), 0);
         const tied = likely.filter((reading) => backingOf(reading) === best);
         // Among equals, a path that is whole, or else one that holds a file's whole path, needs no guess.
         const plain = tied.find(({ subfolder }) => subfolder === '');

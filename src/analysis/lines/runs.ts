@@ -1,3 +1,4 @@
+import { lastWhere } from '../../numbers.js';
 import type { Hunk } from './changes.js';
 
 /** The lines from `start` up to, and without, `end`. */
@@ -38,13 +39,7 @@ export function atBirth({ start, end, shift }: Run): Range {
 
 /** The index of the first range that ends after `line`. Here and below, ranges are in order and apart. */
 export function seek(ranges: Range[], line: number): number {
-  let low = 0;
-  for (let high = ranges.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if ((ranges[middle] as Range).end > line) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  return lastWhere(-1, ranges.length, (index) => ranges[index].end <= line) + 1;
 }
 
 /** The parts of `ranges` that lie within a window. */

@@ -1,5 +1,5 @@
 import { fisher } from '../../statistics/proportions.js';
-import { counted, grouped } from '../../words.js';
+import { grouped, timesText } from '../../words.js';
 import { countSpikes, outliersOf, shockOf } from './exposure.js';
 import {
   alphasOf,
@@ -37,11 +37,6 @@ export interface Decision {
   look: Look;
   moreDevices?: number;
 }
-
-export const timesText = (ratio: number): string =>
-  `${ratio >= 1000 && ratio < 1e9 ? grouped(Math.round(ratio)) : Number(ratio.toPrecision(3))}x`;
-
-export const devicesText = (count: number): string => counted(count, 'devices');
 
 const outOf = (count: number, all: number): string => `${grouped(count)} of ${grouped(all)}`;
 

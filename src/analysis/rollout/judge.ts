@@ -1,6 +1,7 @@
+import { counted, firstFew } from '../../words.js';
 import { findCombinations } from './combinations.js';
 import type { EventData, RolloutData, TableData, Versions } from './data.js';
-import { type Decision, decide, devicesText } from './decision.js';
+import { type Decision, decide } from './decision.js';
 import { History, HOUR, isoTime } from './history.js';
 import { DEFAULT_LOOKS, takeLooks, timeOfLook } from './looks.js';
 import { changesOf, type Paired, pairOfWindows, pairsOfTable, summarizePairs } from './pairs.js';
@@ -75,7 +76,7 @@ function judgeEvents(data: EventData, planned: number[], groups = groupByName(da
     (last?.look.controls ?? latest.controls.length) === 0 && pairs.length > 0 && NO_CONTROLS,
     !history.hasUpgradeEvents && NO_BRICKS,
     lostBefore > 0 &&
-      `Left out, as silent before being told to upgrade or never heard: ${devicesText(lostBefore)}.`,
+      `Left out, as silent before being told to upgrade or never heard: ${counted(lostBefore, 'devices')}.`,
     sites.some(({ hasRisen }) => hasRisen) && SITES_AND_SHOCKS,
     ...notesOnMatching(sites),
   ];
@@ -121,7 +122,8 @@ function notesOn(pairs: Paired[]): string[] {
   const idle = pairs.filter(({ change }) => !change).length;
   const errorless = pairs.filter(({ stable, beta }) => stable.rate + beta.rate === 0).length;
   return [
-    idle > 0 && `Left out of the verdict, with no debug lines on one of the versions: ${devicesText(idle)}.`,
+    idle > 0 &&
+      `Left out of the verdict, with no debug lines on one of the versions: ${counted(idle, 'devices')}.`,
     errorless > pairs.length / 2 && FEW_ERRORS,
   ].filter((note) => note !== false);
 }
@@ -131,10 +133,7 @@ function notesOnMatching(sites: Site[]): (string | false)[] {
     const names = sites
       .filter(({ change }) => change === kind)
       .map(({ site, candidates }) => (candidates ? `${site} (${candidates.join(' or ')})` : site));
-    const rest = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-    return (
-      names.length > 0 && `Matched by number, as ${cause}: ${names.slice(0, MOST_NAMED).join(', ')}${rest}.`
-    );
+    return names.length > 0 && `Matched by number, as ${cause}: ${firstFew(names, MOST_NAMED)}.`;
   };
   return [
     sites.some(({ change }) => !change) && BY_NUMBER,

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { entryOf } from '../../entry-of.js';
+import { entryOf, remembered } from '../../entry-of.js';
 import { InputError } from '../../errors.js';
 import { GitError } from '../lines/git.js';
 import { type LineMapping, mapLines } from '../lines/mapping.js';
@@ -28,16 +28,11 @@ function renamed({ site, path }: SitePlace, to: { path: string; line: number }):
   return { site: `${level}${name}.${to.line}`, path: to.path, line: to.line };
 }
 
-function remembering<Value>(find: (key: string) => Promise<Value>): (key: string) => Promise<Value> {
-  const found = new Map<string, Promise<Value>>();
-  return (key) => entryOf(found, key, () => find(key));
-}
-
 /** One version's source. Each file is read once, however often the data is judged. */
 class Tree {
   private readonly pathsByName = new Map<string, string[]>();
-  readonly linesOf = remembering((path) => this.repo.lines(this.commit, path));
-  private readonly lengthOf = remembering(async (path) => {
+  readonly linesOf = remembered((path: string) => this.repo.lines(this.commit, path));
+  private readonly lengthOf = remembered(async (path: string) => {
     try {
       return (await this.repo.text(this.commit, path)).length;
     } catch (error) {
@@ -91,7 +86,7 @@ function unplaced(site: string, places: SitePlace[]): SiteIdentity {
 
 /** Tells which sites of the two versions are one line of the firmware's source. */
 export class SiteLines {
-  private readonly describe = remembering((commit) => this.repo.describe(commit));
+  private readonly describe = remembered((commit: string) => this.repo.describe(commit));
 
   private constructor(
     private readonly repo: Repository,

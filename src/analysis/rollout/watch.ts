@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { systemClock } from '../../clock.js';
 import type { Mistake } from '../../errors.js';
 import { prepareJudge, type RolloutOptions } from './analyze.js';
 import { NotThereYet } from './read/problems.js';
@@ -42,9 +42,7 @@ export async function watchRollout(paths: string[], options: WatchOptions): Prom
       waitingFor = error.message;
     }
     // Resting for as long as the work took leaves half the time to whatever writes the data.
-    await sleep(Math.max(POLL_MILLISECONDS, performance.now() - started), undefined, { signal }).catch(
-      () => {},
-    );
+    await systemClock.sleep(Math.max(POLL_MILLISECONDS, performance.now() - started), signal);
   }
   return latest;
 }

@@ -1,6 +1,6 @@
 import { quote } from '../../otlp/rules/rule.js';
 import { densestCluster } from '../../statistics/cluster.js';
-import { grouped } from '../../words.js';
+import { firstFew, grouped } from '../../words.js';
 import { type History, type TrialRecord, UNNAMED } from './record.js';
 
 // The statistics hold only for runs of one system, each as likely to fail as the next.
@@ -13,9 +13,8 @@ function mixedVersions({ source, tests }: TrialRecord): string[] {
   const mixed = [...tests.values()].filter(({ versions }) => versions.size > 1);
   const versions = [...new Set(mixed.flatMap(({ versions }) => [...versions]))].sort();
   if (versions.length === 0) return [];
-  const named = versions.slice(0, VERSIONS_NAMED).map(quote).join(', ');
-  const rest = versions.length > VERSIONS_NAMED ? ' and others' : '';
-  return [`The runs mix the versions ${named}${rest} (${source}), so the rate is that of no one version.`];
+  const named = firstFew(versions.map(quote), VERSIONS_NAMED);
+  return [`The runs mix the versions ${named} (${source}), so the rate is that of no one version.`];
 }
 
 function describeCluster({ times, failed }: History, alpha: number): string | undefined {

@@ -1,5 +1,7 @@
+import { lastWhere } from '../../numbers.js';
 import { holm } from '../../statistics/adjust.js';
 import { chiSquared, fisher, runsForPower, wilson } from '../../statistics/proportions.js';
+import { rate } from '../../statistics/rules/evidence.js';
 import { grouped } from '../../words.js';
 import type { History, TrialOutcome } from './record.js';
 import type { Comparison, TestTrials, TrialSample, Trials, TrialsVerdict } from './result.js';
@@ -14,8 +16,6 @@ const PRECEDENCE: (TrialsVerdict | null)[] = ['worse', 'not shown', 'improved', 
 type Finding = Pick<TestTrials, 'verdict' | 'reason' | 'moreRuns'>;
 
 export const hasFailed = ({ samples }: Comparison): boolean => samples.some(({ failures }) => failures > 0);
-
-const rateOf = ({ failures, runs }: TrialSample): number => failures / runs;
 
 function sampleOf(histories: History[]): TrialSample {
   const sum = (outcome: TrialOutcome) => histories.reduce((total, history) => total + history[outcome], 0);
@@ -49,12 +49,7 @@ function cleanRunsNeeded({ failures, runs }: TrialSample, done: number, alpha: n
     if (enough > MOST_CLEAN_RUNS) return undefined;
     [tooFew, enough] = [enough, 2 * enough];
   }
-  while (enough - tooFew > 1) {
-    const middle = Math.floor((tooFew + enough) / 2);
-    if (shows(middle)) enough = middle;
-    else tooFew = middle;
-  }
-  return enough - done;
+  return lastWhere(tooFew, enough, (clean) => !shows(clean)) + 1 - done;
 }
 
 function awaitCleanRuns(before: TrialSample, done: number, alpha: number): Omit<Finding, 'verdict'> {
@@ -76,10 +71,10 @@ function unsettled(before: TrialSample, after: TrialSample, alpha: number): Omit
       moreRuns,
     };
   }
-  if (rateOf(before) === rateOf(after)) return { reason: 'It fails as often as before.', moreRuns: null };
+  if (rate(before) === rate(after)) return { reason: 'It fails as often as before.', moreRuns: null };
   // The formula is for the chi-squared test, and can be met by a few runs that Fisher's does not accept.
   const each = Math.max(
-    Math.ceil(runsForPower(rateOf(before), rateOf(after), POWER, alpha)),
+    Math.ceil(runsForPower(rate(before), rate(after), POWER, alpha)),
     Math.min(before.runs, after.runs) + 1,
   );
   const [early, late] = [before, after].map(({ runs }) => Math.max(0, each - runs));
@@ -104,7 +99,7 @@ function find([before, after]: TrialSample[], p: number | null, alpha: number): 
   if (!after) return describeOne(before, alpha);
   if (p === null || p >= ALPHA) return { verdict: 'not shown', ...unsettled(before, after, alpha) };
   const settled = (verdict: TrialsVerdict, reason: string) => ({ verdict, reason, moreRuns: null });
-  if (rateOf(after) > rateOf(before)) return settled('worse', 'It fails more often, beyond chance.');
+  if (rate(after) > rate(before)) return settled('worse', 'It fails more often, beyond chance.');
   if (after.failures > 0) return settled('improved', 'It fails less often, beyond chance, but still fails.');
   return settled('fixed', 'It has stopped failing, for longer than chance explains.');
 }

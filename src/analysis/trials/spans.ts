@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js';
+import { InputError, placing } from '../../errors.js';
 import type { KeyValue, Resource, Span } from '../../otlp/data.js';
 import { decodeRequest } from '../../otlp/decode.js';
 import { readRequests, type StoredRequest } from '../../otlp/files.js';
@@ -57,12 +57,9 @@ class SpanReader<Taker extends TrialTaker> {
   }
 
   read({ encoding, body, at }: StoredRequest): void {
-    try {
+    placing(at, () => {
       for (const group of groupsOf(decodeRequest('traces', encoding, body))) this.readGroup(group);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError(error.mistakes.map((mistake) => ({ ...mistake, at })));
-    }
+    });
   }
 
   finish(): Taker {

@@ -1,5 +1,5 @@
 import { MILLISECOND, parseDuration } from '../../definition/duration.js';
-import { InputError } from '../../errors.js';
+import { InputError, prefixed } from '../../errors.js';
 import type { Connection } from '../endpoint-options.js';
 import { pemFile, type Source, splitHeader } from './source.js';
 
@@ -47,9 +47,6 @@ export function milliseconds(flag: string, duration: string | undefined): number
   try {
     return duration === undefined ? undefined : Math.ceil(parseDuration(duration) / MILLISECOND);
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(
-      error.mistakes.map(({ message, hint }) => ({ message: `${flag}: ${message}`, hint })),
-    );
+    throw error instanceof InputError ? prefixed(flag, error) : error;
   }
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Target } from '../../definition/target.js';
+import { entryOf } from '../../entry-of.js';
 import { InputError, type Mistake, Mistakes } from '../../errors.js';
 import { bySignal, SIGNALS, type Signal } from '../../otlp/signals.js';
 import type { Connection, EndpointOptions } from '../endpoint-options.js';
@@ -128,12 +129,7 @@ function merge({ flags, target, env }: Sources): Source {
 /** Reads each file once, since it may be a pipe, as in `--client-key <(decrypt key)`. */
 function pemReader(): (file: PemFile | undefined) => string | undefined {
   const texts = new Map<string, string>();
-  return (file) => {
-    if (!file) return undefined;
-    const text = texts.get(file.path) ?? readPem(file);
-    texts.set(file.path, text);
-    return text;
-  };
+  return (file) => file && entryOf(texts, file.path, () => readPem(file));
 }
 
 function readPem({ path, namedBy }: PemFile): string {

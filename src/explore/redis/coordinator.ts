@@ -1,7 +1,7 @@
 import type { Queue, Job as QueuedJob } from 'bullmq';
 import { configurationOf, testResultSchema } from '../../analysis/configurations/results-file.js';
+import { systemClock } from '../../clock.js';
 import type { Mistake } from '../../errors.js';
-import { pause } from '../../process.js';
 import type { Conjunction } from '../../space/model.js';
 import type { Agent, Job } from '../agent.js';
 import type { Link } from './link.js';
@@ -62,7 +62,7 @@ class Coordinator {
             'with the same options, constraints and --queue.',
         );
       }
-      await pause(POLL_MILLISECONDS, events.signal);
+      await systemClock.sleep(POLL_MILLISECONDS, events.signal);
     }
   }
 

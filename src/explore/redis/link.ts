@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Redis } from 'ioredis';
+import { waitUpTo } from '../../clock.js';
 import { formatDuration, MILLISECOND } from '../../definition/duration.js';
 import { Secrets } from '../../delivery/secrets.js';
 import { milliseconds } from '../../delivery/settings/flags.js';
 import { InputError } from '../../errors.js';
-import { within } from '../../process.js';
 import type { SpaceModel } from '../../space/model.js';
 import { type RedisOptions, Unreachable } from './options.js';
 
@@ -93,7 +93,7 @@ export async function connect(
       () => true,
       (error) => Promise.reject(failure('cannot be used', trouble ?? error)),
     );
-    const answered = await within(patience, answer, signal);
+    const answered = await waitUpTo(patience, answer, signal);
     if (!answered && !signal?.aborted) throw failure(`did not answer for ${waited}`, trouble);
     trouble = undefined;
   }

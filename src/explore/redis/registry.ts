@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { namedValuesSchema } from '../../analysis/configurations/results-file.js';
+import { jsonOrNothing } from '../../text.js';
 import { MOST_PARALLEL } from '../local.js';
 import type { Link } from './link.js';
 
@@ -43,7 +44,7 @@ export async function forget(link: Link, name: string): Promise<void> {
 
 export async function listWorkers(link: Link): Promise<(Registration & { isAlive: boolean })[]> {
   const entries = await link.connection.hvals(workersKey(link));
-  const workers = entries.flatMap((entry) => registrationSchema.safeParse(JSON.parse(entry)).data ?? []);
+  const workers = entries.flatMap((entry) => registrationSchema.safeParse(jsonOrNothing(entry)).data ?? []);
   return Promise.all(
     workers.map(async (worker) => ({
       ...worker,

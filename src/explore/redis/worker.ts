@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { configurationOf, type TestResult } from '../../analysis/configurations/results-file.js';
+import { systemClock, waitUpTo } from '../../clock.js';
 import { InputError } from '../../errors.js';
-import { pause, within } from '../../process.js';
 import type { Conjunction, OptionValue, SpaceFile } from '../../space/model.js';
 import { Space } from '../../space/space.js';
 import { meets } from '../../statistics/rules/evidence.js';
@@ -111,13 +111,13 @@ export async function work(file: SpaceFile, options: WorkerOptions): Promise<voi
       `Worker ${registration.name} is waiting for jobs from Redis at ${link.address}; Ctrl-C stops`,
     );
     while (!signal.aborted) {
-      await pause(HEARTBEAT_MILLISECONDS, signal);
+      await systemClock.sleep(HEARTBEAT_MILLISECONDS, signal);
       await link.ask(register(link, registration), signal);
     }
   } finally {
     stop();
     await Promise.all(running);
-    await within(
+    await waitUpTo(
       FAREWELL_MILLISECONDS,
       Promise.allSettled([resign(link, registration.name), worker.close(true)]),
     );

@@ -1,4 +1,5 @@
 import type { BuiltIn, Call } from '../call.js';
+import { nameOf } from '../call.js';
 import { type Code, code, commas } from '../code.js';
 import { parseExpression } from '../parse.js';
 import { fold, toNumber } from '../to-code.js';
@@ -88,3 +89,6 @@ export const MATHS: BuiltIn[] = [
   maths('tan(x)', 'The tangent.', 'double', Math.tan),
   { signature: 'pi()', gives: 'π.', compile: () => constant(Math.PI) },
 ];
+
+/** These depend on nothing but their arguments, so they also serve where there is no item. */
+export const PLAIN_FUNCTIONS = new Set([...CONVERSIONS, ...MATHS].map(({ signature }) => nameOf(signature)));

@@ -1,8 +1,9 @@
 import { isIPv4 } from 'node:net';
+import { sum } from '../../numbers.js';
 import type { BuiltIn, Call } from '../call.js';
 import { type Code, code } from '../code.js';
 import { placeInCycle } from '../inline.js';
-import { countUpTo, greatestCommonDivisor, runningTotals, sum } from '../numbers.js';
+import { countUpTo, greatestCommonDivisor, runningTotals } from '../numbers.js';
 import { addressFormat, alphanumericFormat, nameUuidFormat } from '../sequence-formats.js';
 import { choice, constant, double, formatted, int, join, type Value } from '../value.js';
 

@@ -4,6 +4,7 @@ import { allSpans } from '../../definition/trees.js';
 import type { Population } from '../../entities/population.js';
 import { entryOf } from '../../entry-of.js';
 import { InputError } from '../../errors.js';
+import { sum } from '../../numbers.js';
 import { grouped } from '../../words.js';
 import { bucketOf } from '../metrics/distributions.js';
 import { rows } from '../rows.js';
@@ -90,7 +91,7 @@ export class SpanTotals {
     workshop: Workshop,
   ) {
     this.families = familiesOf(definition, workshop);
-    this.size = this.families.reduce((size, family) => size + sizeOf(family), 0);
+    this.size = sum(this.families.map(sizeOf));
     if (this.size > LIMITS.derivedSeries) {
       const message = `spanMetrics would follow ${grouped(this.size)} pairs of an entity and a span, and the limit is ${grouped(LIMITS.derivedSeries)}`;
       throw new InputError([{ at: settings.at, message }]);
@@ -138,9 +139,7 @@ export class SpanTotals {
       const { grid, layer, mostRows } = traces;
       const unitAt = (period: number): number => {
         const { from, to } = layer.lifetime ?? { from: 0, to: Infinity };
-        return grid.unitsBefore(
-          grid.schedule.countBefore(Math.min(to, Math.max(from, period * this.settings.period))),
-        );
+        return grid.unitsBeforeTime(Math.min(to, Math.max(from, period * this.settings.period)));
       };
       for (let unit = unitAt(fromPeriod), end = unitAt(toPeriod); unit < end; ) {
         const { to } = grid.take(unit, end, mostRows);

@@ -2,7 +2,7 @@ import { DAY } from '../../definition/duration.js';
 import type { Firmware } from '../../definition/model.js';
 import { poisson, quickExp, standardNormal } from '../../expression/distributions.js';
 import { hashItem, keyOf, mix } from '../../expression/hash.js';
-import { sum } from '../../expression/numbers.js';
+import { sum } from '../../numbers.js';
 import type { Terminals } from './terminals.js';
 
 /** Counters that belong together: the keys in a packet are a prefix and a label. */

@@ -14,7 +14,8 @@ import {
 import { ENTITY } from '../../entities/population.js';
 import { type Code, code } from '../../expression/code.js';
 import { choice, constant, int, join, type Value } from '../../expression/value.js';
-import { clockText, severityNumber } from '../logs/severity.js';
+import { clockText } from '../clock-text.js';
+import { severityNumber } from '../logs/severity.js';
 import { TEMPORALITY } from '../metrics/record.js';
 import type { Workshop } from '../workshop.js';
 import type { Counters } from './counters.js';

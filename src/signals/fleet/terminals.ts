@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from '../../definition/duration.js';
+import { DAY, MINUTE, timeOfDay } from '../../definition/duration.js';
 import type { Affected, Channel, Expression, Fleet } from '../../definition/model.js';
 import type { Context, Population } from '../../entities/population.js';
 import { InputError } from '../../errors.js';
@@ -18,6 +18,8 @@ export interface Range {
   first: number;
   size: number;
 }
+
+const drawFor = (key: number, terminal: number): number => uniform(mix(key + mix(terminal)));
 
 /** What each terminal is like, which firmware it runs when, and which of its uploads arrive. */
 export class Terminals {
@@ -41,7 +43,7 @@ export class Terminals {
       { channel: 'beta', first: 0, size: fleet.beta },
       { channel: 'stable', first: fleet.beta, size: size - fleet.beta },
     ];
-    this.timeOfStart = (context.start % (DAY / 1e6)) * 1e6;
+    this.timeOfStart = timeOfDay(context.start);
     this.uploadKey = this.keyFor('upload');
     this.usage = this.trait('usage', fleet.usage, 1e12);
     this.errorRate = this.trait('errorRate', fleet.errorRate, 1e9);
@@ -121,7 +123,7 @@ export class Terminals {
         ),
       );
     const draws = Float64Array.from({ length: population.roster.size }, (_, terminal) =>
-      holds && !holds(terminal) ? Infinity : uniform(mix(key + mix(terminal))),
+      holds && !holds(terminal) ? Infinity : drawFor(key, terminal),
     );
     if (devices === undefined) return Uint8Array.from(draws, (draw) => Number(draw < share));
     const candidates = draws.slice(0, fleet.beta).filter(Number.isFinite).sort();
@@ -152,7 +154,7 @@ export class Terminals {
     const { silent, firmware } = this.fleet;
     const key = this.keyFor('silent');
     const times = Float64Array.from({ length: this.population.roster.size }, (_, terminal) => {
-      const draw = uniform(mix(key + mix(terminal)));
+      const draw = drawFor(key, terminal);
       return draw < silent.share ? (draw / silent.share) * silent.within : Infinity;
     });
     for (const [version, { bricks, version: name }] of firmware.entries()) {

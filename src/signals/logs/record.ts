@@ -17,11 +17,12 @@ import { type Code, code } from '../../expression/code.js';
 import { type Scope, within } from '../../expression/scope.js';
 import { mapSeverities } from '../../expression/uses.js';
 import { asText, choice, constant, join, typeOf, type Value } from '../../expression/value.js';
+import { clockText } from '../clock-text.js';
 import type { Site, Yield } from '../faults/planter.js';
 import type { Reach } from '../incidents.js';
 import { READ_ROW, ROW, rowTime } from '../rows.js';
 import type { Workshop } from '../workshop.js';
-import { clockText, lineAfterClock, severityNumber } from './severity.js';
+import { lineAfterClock, severityNumber } from './severity.js';
 
 export type LogWriter = Writer<[row: number, entity: number]> & Yield;
 

@@ -2,7 +2,7 @@ import type { Metric, Selection } from '../../definition/model.js';
 import type { Roster } from '../../entities/lifetimes.js';
 import { entryOf } from '../../entry-of.js';
 import { code, compile, lines } from '../../expression/code.js';
-import { sum } from '../../expression/numbers.js';
+import { sum } from '../../numbers.js';
 import { type Stream, sliceToFit } from '../stream.js';
 import type { ResourceWriter, Workshop } from '../workshop.js';
 import { Outages } from './outages.js';

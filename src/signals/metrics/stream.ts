@@ -1,6 +1,6 @@
 import type { Write } from '../../encode/encoder.js';
 import type { Roster } from '../../entities/lifetimes.js';
-import { sum } from '../../expression/numbers.js';
+import { sum } from '../../numbers.js';
 import { Grid, type Pattern, WHOLE } from '../grid.js';
 import { setRow } from '../rows.js';
 import type { Schedule } from '../schedule.js';
@@ -57,7 +57,7 @@ export class MetricStream implements Stream {
     const { roster, resource, schedule, ranges, outages } = group;
     this.grid = new Grid(schedule, width, WHOLE);
     this.lifetime = { from: roster.bornAt(first), to: roster.retiredAt(first + width - 1) };
-    this.reached = this.grid.unitsBefore(schedule.countBefore(this.lifetime.from));
+    this.reached = this.grid.unitsBeforeTime(this.lifetime.from);
     this.unitSeries = sum(ranges.map(({ from, to }) => to - from));
     this.unitItems = sum(ranges.map(({ writer, from, to }) => (to - from) * writer.most));
     this.unitBytes =

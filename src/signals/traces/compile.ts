@@ -1,6 +1,6 @@
 import type { Definition, RootSpan, Span, SpanLog } from '../../definition/model.js';
 import { allSpans } from '../../definition/trees.js';
-import { entryOf } from '../../entry-of.js';
+import { entryOf, remembered } from '../../entry-of.js';
 import type { SharedCode } from '../../expression/code.js';
 import type { Signal } from '../../otlp/signals.js';
 import { type Shard, WHOLE } from '../grid.js';
@@ -25,11 +25,6 @@ const MANY_SPANS = 50;
 interface NodeRecord {
   node: Node;
   log?: SpanLog;
-}
-
-function remembered<Key, Made>(make: (key: Key) => Made): (key: Key) => Made {
-  const made = new Map<Key, Made>();
-  return (key) => entryOf(made, key, () => make(key));
 }
 
 /** How long the first traces take, as a guide to when the rest will have ended. */
@@ -87,7 +82,7 @@ export class TraceCompiler {
     const { roster } = this.workshop.population(root.entityType);
     const schedule = this.workshop.schedule(root.timing);
     const entityOf = (occurrence: number, _: number, copy: number): number =>
-      roster.takeTurn(schedule.timeOf(occurrence), occurrence + 1 + copy);
+      roster.takeTurn(schedule.timeOf(occurrence), occurrence, copy);
     const source = { ...root, path: [root.name], reporters: 1, reaches: this.reachesOf(root), entityOf };
     return layersOf(source, this.workshop, shard);
   }

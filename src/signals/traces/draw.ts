@@ -43,7 +43,7 @@ function effect(reach: Reach, scope: Scope): Code {
 /** Compiles what decides a span's own time, and whether it fails. */
 export function compileDraw(span: Span, workshop: Workshop, shared?: SharedCode): Draw {
   const population = workshop.population(span.entityType);
-  const entity = code`Math.max(0, ${population.roster}.takeTurn(${ROW.time}, ${ROW.occurrence} + 1 + ${ROW.copy}))`;
+  const entity = code`Math.max(0, ${population.roster}.takeTurn(${ROW.time}, ${ROW.occurrence}, ${ROW.copy}))`;
   const scope = scopeOf(span, workshop, entity);
   const milliseconds =
     workshop.compile(span.duration, within(scope, 'duration'), (value) => asNumberCode(value, 'duration')) ??

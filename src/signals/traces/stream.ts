@@ -1,5 +1,5 @@
 import type { Roster } from '../../entities/lifetimes.js';
-import { sum } from '../../expression/numbers.js';
+import { sum } from '../../numbers.js';
 import type { Grid, Pattern } from '../grid.js';
 import { chainByEntity, rows } from '../rows.js';
 import type { Stream, Written } from '../stream.js';

@@ -42,7 +42,7 @@ export class Traces {
   /** Sets `rows.entities` to each trace's entity of one type. */
   chooseEntities(roster: Roster): void {
     for (let row = 0; row < this.count; row++)
-      entities[row] = roster.takeTurn(times[row], occurrences[row] + 1 + copies[row]);
+      entities[row] = roster.takeTurn(times[row], occurrences[row], copies[row]);
   }
 
   private readonly addRows = (occurrence: number, slot: number, units: number): void => {

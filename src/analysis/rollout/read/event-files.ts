@@ -1,4 +1,4 @@
-import { InputError } from '../../../errors.js';
+import { InputError, placing, prefixed } from '../../../errors.js';
 import { decodeRequest } from '../../../otlp/decode.js';
 import { readRequests } from '../../../otlp/files.js';
 import { type Event, eventOfRow, type Fields, fieldsOf, parseJson } from './event.js';
@@ -25,11 +25,7 @@ function takeRequest(request: unknown, line: number, { file, take, badRows }: In
       if (event) take(event, line);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const mistakes = error.mistakes.map(({ message, hint }) => ({
-        message: `record ${i + 1}: ${message}`,
-        hint,
-      }));
-      badRows.add({ file, line, column: 1 }, new InputError(mistakes));
+      badRows.add({ file, line, column: 1 }, prefixed(`record ${i + 1}`, error));
     }
   }
 }
@@ -73,18 +69,12 @@ export async function readProtobuf(intake: Intake): Promise<void> {
   try {
     for await (const { signal, body } of readRequests(intake.file)) {
       if (signal !== 'logs') return;
-      takeRequest(decodeAt(intake.file, ++number, body), number, intake);
+      const at = { file: intake.file, line: ++number, column: 1 };
+      const request = placing(at, () => decodeRequest('logs', 'protobuf', body));
+      takeRequest(request, number, intake);
     }
   } catch (error) {
     const isCutShort = error instanceof InputError && error.message.endsWith('ends within a request');
     if (!(intake.isGrowing && isCutShort)) throw error;
-  }
-}
-
-function decodeAt(file: string, line: number, body: Uint8Array): unknown {
-  try {
-    return decodeRequest('logs', 'protobuf', body);
-  } catch (error) {
-    throw new InputError([{ at: { file, line, column: 1 }, message: (error as Error).message }]);
   }
 }

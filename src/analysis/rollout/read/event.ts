@@ -1,5 +1,6 @@
 import { parseTime } from '../../../definition/time.js';
 import { InputError } from '../../../errors.js';
+import { harmless, jsonOrNothing } from '../../../text.js';
 import { columnKey } from '../../table.js';
 import { unexpected } from './problems.js';
 
@@ -33,8 +34,7 @@ export function parseJson(name: string, text: string, hint?: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const cause = (error as Error).message.replace(/\p{Cc}/gu, '\ufffd');
-    throw new InputError(`${name} is not JSON: ${cause}`, hint);
+    throw new InputError(`${name} is not JSON: ${harmless((error as Error).message)}`, hint);
   }
 }
 
@@ -78,11 +78,8 @@ export function countOf(key: string, value: unknown): number {
 export function dataOf(event: string, field: string, value: unknown): unknown {
   if (event === COUNTERS || event === UPGRADE)
     return fieldsOf(field, typeof value === 'string' ? parseJson(field, value) : value);
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+  const parsed = typeof value === 'string' ? jsonOrNothing(value) : undefined;
+  return parsed === undefined ? value : parsed;
 }
 
 export function deviceOf(event: string, field: string, value: unknown): string | undefined {

@@ -1,5 +1,6 @@
 import { InputError, type Mistake, type Position } from '../../../errors.js';
 import { quote } from '../../../otlp/rules/rule.js';
+import { firstFew } from '../../../words.js';
 import type { Versions } from '../data.js';
 
 const MOST_MISTAKES = 20;
@@ -42,9 +43,7 @@ export function checkVersions(found: Iterable<string>, { beta, stable }: Version
   );
   if (missing.length === 0) return;
   const names = missing.map(([channel, name]) => `${channel} version ${quote(name)}`).join(' and no ');
-  const more = versions.length - MOST_VERSIONS_LISTED;
-  const list =
-    versions.slice(-MOST_VERSIONS_LISTED).map(quote).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const list = firstFew(versions.map(quote), MOST_VERSIONS_LISTED);
   const hint = list ? `It has ${list}.` : 'It has no Counters events, and no rows of a table.';
   throw new NotThereYet(`the data has no ${names}`, hint);
 }
