@@ -21,20 +21,26 @@ export const systemClock: Clock = {
   },
 };
 
-/** Waits for a promise, but no longer than `milliseconds`, or until the signal comes. */
-export async function waitUpTo<T>(
+/** Waits for a promise until the signal comes. */
+export function unlessAborted<T>(promise: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+  let giveUp = () => {};
+  const abort = new Promise<undefined>((resolve) => {
+    giveUp = () => resolve(undefined);
+  });
+  if (signal?.aborted) giveUp();
+  signal?.addEventListener('abort', giveUp);
+  return Promise.race([promise, abort]).finally(() => signal?.removeEventListener('abort', giveUp));
+}
+
+/** The same, but no longer than `milliseconds`. */
+export function waitUpTo<T>(
   milliseconds: number,
   promise: Promise<T>,
   signal?: AbortSignal,
 ): Promise<T | undefined> {
-  let giveUp = () => {};
+  let timer: NodeJS.Timeout;
   const expiry = new Promise<undefined>((resolve) => {
-    giveUp = () => resolve(undefined);
+    timer = setTimeout(() => resolve(undefined), milliseconds);
   });
-  const timer = setTimeout(giveUp, signal?.aborted ? 0 : milliseconds);
-  signal?.addEventListener('abort', giveUp);
-  return Promise.race([promise, expiry]).finally(() => {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', giveUp);
-  });
+  return unlessAborted(Promise.race([promise, expiry]), signal).finally(() => clearTimeout(timer));
 }

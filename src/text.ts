@@ -42,3 +42,7 @@ export function printable(text: string, most = 300): string {
 }
 
 export const isHttpUrl = (text: string): boolean => /^https?:\/\//i.test(text.trim()) && URL.canParse(text);
+
+/** A character for each byte. */
+export const asLatin1 = (bytes: Uint8Array): string =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');

@@ -100,7 +100,7 @@ describe('loading', () => {
     ['spanMetrics: {call: n}', 'Did you mean "calls"'],
     ['spanMetrics: true}, {spanMetrics: true', 'another expectation has "spanMetrics"'],
     ['extra: true, kept: true', `can't have "kept" beside it`],
-    [Array(101).fill('kept: true').join('}, {'), 'more than 100 expectations'],
+    [Array(101).fill('kept: true').join('}, {'), '101 expectations, and the limit is 100'],
   ])('mistake %#', (keys, words) => expectMistake(keys, words));
 
   test('a claim needs something to be about', () => {

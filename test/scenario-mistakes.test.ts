@@ -74,7 +74,7 @@ test.each([
 
 test.each([
   [
-    '1,000 incidents',
+    '1,001 incidents, and the limit is 1,000',
     `incidents: [${many(1001, (i) => `{name: x${i}, start: 0, duration: 1, outage: true}`)}]`,
     {},
   ],

@@ -19,6 +19,7 @@ import { toJsonLine } from '../src/otlp/rewrite.js';
 import { CONTENT_TYPES } from '../src/otlp/signals.js';
 import { describeSink } from '../src/report/sink-summary.js';
 import { startSink } from '../src/sink/sink.js';
+import { meltgen } from './support/cli.js';
 import { context, SDK_DATA } from './support/sdk-data.js';
 
 const SERIALIZERS = {
@@ -278,7 +279,10 @@ describe('meltgen sink', () => {
     const { port } = new URL((await openSink()).url);
     await expect(command('--port', port).done).rejects.toThrow('the port is in use');
     await expect(command('--port', '0', '--grpc-port', port).done).rejects.toThrow('another --grpc-port');
-    await expect(command('--port', '70000').done).rejects.toThrow('0 to 65535');
+    expect(await meltgen('sink', '--port', '70000')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('0 to 65535'),
+    });
   });
 });
 

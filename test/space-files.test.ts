@@ -106,7 +106,7 @@ describe('meltgen space', () => {
 
   test('counts', async () => {
     expect((await meltgen('space', example)).stdout).toBe('30 of 36 configurations are valid\n');
-    expect(await json()).toEqual({ options: 4, combinations: 36, count: 30 });
+    expect(await json()).toEqual({ version: 1, options: 4, combinations: 36, count: 30 });
   });
 
   test('gives the same rows for the same seed, as a table or as JSON', async () => {

@@ -1,9 +1,9 @@
 import { systemClock } from '../clock.js';
 import { MILLISECOND } from '../definition/duration.js';
-import { sum } from '../numbers.js';
 import { bySignal } from '../otlp/signals.js';
 import { resolveBatching } from '../run/batching.js';
-import type { Report, Tally } from '../run/report.js';
+import type { Report } from '../run/report.js';
+import { totalOf } from '../run/report.js';
 import { run } from '../run/run.js';
 import { blame, measureStep, quantile, type Sample, toSample } from './judge.js';
 import type { CapacityStep, Offered } from './result.js';
@@ -18,19 +18,16 @@ const IN_FLIGHT = { least: 16, most: 4096, headroom: 1.25 };
 /** For how many milliseconds an overloaded receiver may refuse everything, and how often it is asked. */
 const RECOVERY = { patience: 60_000, pause: 1000 };
 
-const total = ({ signals }: Report, field: keyof Tally): number =>
-  sum(Object.values(signals).map((tally) => tally[field]));
-
 /** Scales what a step sent, with its warm-up, to one second at its rate. */
 function offered(report: Report, rate: number): Offered {
   const perSecond = (count: number, items: number): number => Math.round((count * rate) / Math.max(1, items));
-  const planned = total(report, 'planned');
-  const sent = planned - total(report, 'unsent');
+  const planned = totalOf(report, 'planned');
+  const sent = planned - totalOf(report, 'unsent');
   return {
     items: bySignal((signal) => perSecond(report.signals[signal].planned, planned)),
-    requests: perSecond(total(report, 'requests') - total(report, 'retries'), sent),
-    bytes: perSecond(total(report, 'bytes'), sent),
-    compressedBytes: perSecond(total(report, 'compressedBytes'), sent),
+    requests: perSecond(totalOf(report, 'requests') - totalOf(report, 'retries'), sent),
+    bytes: perSecond(totalOf(report, 'bytes'), sent),
+    compressedBytes: perSecond(totalOf(report, 'compressedBytes'), sent),
   };
 }
 
@@ -62,7 +59,7 @@ export class Rig {
       onBatch: (batch) => samples.push(toSample(batch)),
     });
     this.problems = report.problems;
-    if (report.ended !== 'complete' || total(report, 'accepted') === 0) return false;
+    if (report.ended !== 'complete' || totalOf(report, 'accepted') === 0) return false;
     this.noteAnswers(samples);
     for (const { scheduled } of samples) this.traceTime = Math.max(this.traceTime, scheduled - +start);
     return true;
@@ -112,7 +109,7 @@ export class Rig {
 
   private judge(rate: number, { samples, breach }: Watch, report: Report, drain: number) {
     const { limits } = this.settings;
-    const measured = measureStep(samples, total(report, 'unsent'), rate, limits);
+    const measured = measureStep(samples, totalOf(report, 'unsent'), rate, limits);
     const { breaches } = measured;
     const cause = breach ?? (samples.length === 0 ? 'silence' : undefined);
     if (cause && !breaches.includes(cause)) breaches.unshift(cause);

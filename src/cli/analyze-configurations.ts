@@ -3,7 +3,7 @@ import type { ConfigurationsOptions } from '../analysis/configurations/read.js';
 import { checkWritable, saveFile } from '../delivery/writing.js';
 import { EXIT } from '../errors.js';
 import type { Io } from './io.js';
-import { toJson } from './options.js';
+import { printResult } from './io.js';
 
 interface ConfigurationsFlags extends ConfigurationsOptions {
   json?: boolean;
@@ -28,7 +28,7 @@ async function configurationsAction(paths: string[], flags: ConfigurationsFlags,
   const { analyzeFiles } = await import('../analysis/configurations/read.js');
   const { describeConfigurations } = await import('../report/configurations.js');
   const { analysis, runs } = await analyzeFiles(paths, flags);
-  io.stdout.write(flags.json ? toJson(analysis) : `${describeConfigurations(analysis, analysis.notes)}\n`);
+  printResult(io, flags.json, analysis, () => describeConfigurations(analysis, analysis.notes));
   if (flags.html !== undefined) {
     const { scoreboardPage } = await import('../report/scoreboard.js');
     saveFile(flags.html, scoreboardPage(analysis, runs, analysis.notes));

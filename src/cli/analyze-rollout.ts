@@ -5,7 +5,7 @@ import { HOUR, parseDuration } from '../definition/duration.js';
 import { checkWritable, saveFile } from '../delivery/writing.js';
 import { describeMistake, EXIT } from '../errors.js';
 import type { Io } from './io.js';
-import { interruptible, toJson } from './options.js';
+import { interruptible, printResult } from './io.js';
 
 interface RolloutFlags extends RolloutOptions {
   watch?: boolean;
@@ -54,7 +54,7 @@ async function watch(paths: string[], flags: RolloutFlags, io: Io): Promise<Roll
 
 async function show(rollout: Rollout, flags: RolloutFlags, io: Io): Promise<void> {
   const { describeRollout } = await import('../report/rollout.js');
-  io.stdout.write(flags.json ? toJson(rollout) : `${describeRollout(rollout)}\n`);
+  printResult(io, flags.json, rollout, describeRollout);
   if (flags.html === undefined) return;
   const { rolloutPage } = await import('../report/rollout-page.js');
   saveFile(flags.html, rolloutPage(rollout));

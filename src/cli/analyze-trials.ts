@@ -4,7 +4,8 @@ import type { FinishedRun } from '../analysis/trials/gather.js';
 import type { Trials, TrialsVerdict } from '../analysis/trials/result.js';
 import { EXIT } from '../errors.js';
 import type { Io } from './io.js';
-import { showStatus, toJson, warn, wholeNumber } from './options.js';
+import { interruptible, printResult, showStatus, warn } from './io.js';
+import { wholeNumber } from './options.js';
 
 interface TrialsFlags extends TrialsOptions {
   json?: boolean;
@@ -41,15 +42,12 @@ async function trialsAction(sources: string[], flags: TrialsFlags, io: Io): Prom
     shown.add(run.outcome);
     showStatus(io, `${run.number} of ${flags.times} runs done`);
   };
-  const interruption = new AbortController();
+  const analyze = (signal?: AbortSignal) => analyzeTrials(sources, { ...flags, onRun, signal });
   // Reading files gathers nothing worth keeping, so there Ctrl-C ends the process as usual.
-  const stopListening = flags.run === undefined ? undefined : io.onInterrupt(() => interruption.abort());
-  const trials = await analyzeTrials(sources, { ...flags, onRun, signal: interruption.signal }).finally(
-    stopListening,
-  );
+  const trials = await (flags.run === undefined ? analyze() : interruptible(io, analyze));
   if (shown.size > 0) showStatus(io, '');
   if (trials.interrupted) io.stderr.write('Interrupted. The runs that finished are counted.\n');
-  io.stdout.write(flags.json ? toJson(trials) : `${describeTrials(trials)}\n`);
+  printResult(io, flags.json, trials, describeTrials);
   for (const message of trials.warnings) warn(io, { message });
   io.exitCode = exitCodeOf(trials);
 }

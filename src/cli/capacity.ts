@@ -11,15 +11,13 @@ import { capacityPage } from '../report/capacity-page.js';
 import { openEndpoint } from './endpoint.js';
 import { addEndpointOptions, type EndpointFlags } from './endpoint-flags.js';
 import type { Io } from './io.js';
+import { interruptible, printResult, warn } from './io.js';
 import {
   addBatchOptions,
   addSignalsOption,
   type DefinitionFlags,
   definitionCommand,
-  interruptible,
   readDefinition,
-  toJson,
-  warn,
   wholeNumber,
 } from './options.js';
 
@@ -61,7 +59,7 @@ async function capacityAction(paths: string[], flags: CapacityFlags, io: Io): Pr
       onWarning: (mistake) => warn(io, mistake),
     }),
   );
-  io.stdout.write(flags.json ? toJson(capacity) : `${describeCapacity(capacity)}\n`);
+  printResult(io, flags.json, capacity, describeCapacity);
   io.exitCode = EXIT_CODES[capacity.outcome];
   if (flags.html !== undefined) saveFile(flags.html, capacityPage(capacity));
 }

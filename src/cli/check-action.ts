@@ -3,7 +3,7 @@ import { describeChecks } from '../report/verification.js';
 import { checkFixtures } from '../verify/fixtures.js';
 import { readGated } from './gate.js';
 import type { Io } from './io.js';
-import { toJson } from './options.js';
+import { printResult } from './io.js';
 import type { RunFlags } from './run.js';
 
 export async function checkAction(paths: string[], flags: RunFlags, io: Io): Promise<void> {
@@ -14,7 +14,7 @@ export async function checkAction(paths: string[], flags: RunFlags, io: Io): Pro
       'Name their folder with --out.',
     );
   const comparison = await checkFixtures(await readGated(paths, flags, io), { ...flags, directory });
-  io.stdout.write(flags.json ? toJson(comparison) : `${describeChecks(comparison.checks)}\n`);
+  printResult(io, flags.json, comparison, ({ checks }) => describeChecks(checks));
   if (comparison.passed) return;
   io.stderr.write('If the change is meant, write the files again: run the same command without --check.\n');
   io.exitCode = EXIT.failed;

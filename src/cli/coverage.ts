@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { CoverageOptions, CoverageRun } from '../analysis/coverage/analyze.js';
 import { checkWritable, saveFile } from '../delivery/writing.js';
 import type { Io } from './io.js';
-import { toJson, warn } from './options.js';
+import { printResult, warn } from './io.js';
 
 interface Flags extends CoverageOptions {
   lcov?: string;
@@ -56,5 +56,5 @@ async function coverage(runs: CoverageRun[], { lcov, json, ...options }: Flags, 
   const result = await analyzeCoverage(runs, options);
   for (const warning of result.warnings) warn(io, warning);
   if (lcov) saveFile(lcov, toLcov(result));
-  io.stdout.write(json ? toJson(result) : `${describeCoverage(result)}\n`);
+  printResult(io, json, result, describeCoverage);
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { STARTER } from './init.js';
 import type { Io } from './io.js';
-import { readDefinition, toJson } from './options.js';
+import { printResult } from './io.js';
+import { readDefinition } from './options.js';
 
 const MINUTES = 5;
 
@@ -26,9 +27,7 @@ async function demo(json: boolean, io: Io): Promise<void> {
   } finally {
     await sink.close();
   }
-  io.stdout.write(
-    json ? toJson(sink.summary()) : `${describeSink(sink.summary()).trimEnd()}\n\n${NEXT_STEPS}\n`,
-  );
+  printResult(io, json, sink.summary(), (summary) => `${describeSink(summary).trimEnd()}\n\n${NEXT_STEPS}`);
 }
 
 export function addDemoCommand(program: Command, io: Io): void {

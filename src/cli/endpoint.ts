@@ -5,7 +5,7 @@ import { resolveEndpoint } from '../delivery/settings/resolve.js';
 import { InputError } from '../errors.js';
 import type { EndpointFlags } from './endpoint-flags.js';
 import type { Io } from './io.js';
-import { warn } from './options.js';
+import { warn } from './io.js';
 
 function chooseTargetFile(paths: string[], flags: EndpointFlags): string | undefined {
   if (flags.target !== undefined) return flags.target;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Io } from './io.js';
-import { type DefinitionFlags, definitionCommand, readDefinition, warn } from './options.js';
+import { warn } from './io.js';
+import { type DefinitionFlags, definitionCommand, readDefinition } from './options.js';
 
 interface EntitiesFlags extends DefinitionFlags {
   start?: string;

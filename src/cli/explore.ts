@@ -1,5 +1,4 @@
-import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { TestResult } from '../analysis/configurations/results-file.js';
 import { checkWritable, saveFile } from '../delivery/writing.js';
 import { EXIT, InputError, type Mistake } from '../errors.js';
@@ -19,7 +18,8 @@ import { loadSpace } from '../space/load.js';
 import type { OptionValue } from '../space/model.js';
 import { printable } from '../text.js';
 import type { Io } from './io.js';
-import { interruptible, toJson, warn, wholeNumber } from './options.js';
+import { interruptible, printResult, warn } from './io.js';
+import { splitPair, wholeNumber } from './options.js';
 
 type Limit = [name: string, values: string[]];
 
@@ -42,9 +42,8 @@ Examples:
 
 function limits(example: string, split: (values: string) => string[]) {
   return (text: string, earlier: Limit[] = []): Limit[] => {
-    const at = text.indexOf('=');
-    if (at < 1) throw new InvalidArgumentError(`Expected an option's name and "=", as in ${example}.`);
-    return [...earlier, [text.slice(0, at), split(text.slice(at + 1))]];
+    const [name, values] = splitPair(text, example);
+    return [...earlier, [name, split(values)]];
   };
 }
 
@@ -103,11 +102,7 @@ async function workerAction(path: string, flags: ExploreFlags, io: Io): Promise<
 
 async function exploreAction(path: string, flags: ExploreFlags, io: Io): Promise<number> {
   if (flags.fixed ?? flags.allow) throw new InputError('--fixed and --allow need --worker');
-  if (flags.html !== undefined) {
-    checkWritable(flags.html);
-    if ([path, flags.results].some((other) => other && resolve(other) === resolve(flags.html as string)))
-      throw new InputError(`--html would overwrite ${flags.html}`, 'Give the scoreboard a file of its own.');
-  }
+  if (flags.html !== undefined) checkWritable(flags.html, [path, flags.results]);
   const print = runPrinter(io);
   const exploration = await runExploration(loadSpace(path), {
     ...flags,
@@ -117,7 +112,7 @@ async function exploreAction(path: string, flags: ExploreFlags, io: Io): Promise
   const { analysis, runs, problem } = exploration;
   if (problem) io.stderr.write(`error: ${problem.message}\n`);
   if (flags.signal?.aborted) io.stderr.write('Interrupted. The runs that finished are counted.\n');
-  io.stdout.write(flags.json ? toJson(analysis) : `${describeConfigurations(analysis)}\n`);
+  printResult(io, flags.json, analysis, describeConfigurations);
   if (flags.html !== undefined) saveFile(flags.html, scoreboardPage(analysis, runs));
   return exitCodeOf(exploration);
 }

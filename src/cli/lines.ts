@@ -5,7 +5,7 @@ import { mapLines } from '../analysis/lines/mapping.js';
 import { Repository } from '../analysis/lines/repository.js';
 import { InputError } from '../errors.js';
 import type { Io } from './io.js';
-import { toJson } from './options.js';
+import { toJson } from './io.js';
 
 interface Flags {
   repo: string;
@@ -63,7 +63,7 @@ async function showPlace(place: string, flags: Flags & { from: string; to: strin
     throw new InputError(`there is no line ${digits} in ${from.path} at ${flags.from}, which has ${length}`);
   }
   const to = (await mapLines(repo, flags.from, flags.to)).follow(from.path, from.line) ?? null;
-  if (flags.json) io.stdout.write(toJson({ from, to }));
+  if (flags.json) io.stdout.write(toJson({ version: 1, from, to }));
   else io.stdout.write(to ? `${to.path}:${to.line}\n` : `gone: ${flags.to} does not have this line\n`);
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Io } from './io.js';
-import { toJson } from './options.js';
+import { printResult } from './io.js';
 
 export function addListCommand(program: Command, io: Io): void {
   program
@@ -11,6 +11,6 @@ export function addListCommand(program: Command, io: Io): void {
       const { table } = await import('../report/format.js');
       const shipped = describeShipped();
       const rows = shipped.map(({ name, description }) => [name, description]);
-      io.stdout.write(flags.json ? toJson(shipped) : `${table(rows)}\n`);
+      printResult(io, flags.json, shipped, () => table(rows));
     });
 }

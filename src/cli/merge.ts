@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { EXIT, InputError } from '../errors.js';
 import type { Report } from '../run/report.js';
 import type { Io } from './io.js';
-import { toJson } from './options.js';
+import { printResult } from './io.js';
 
 const EXAMPLES = `
 Examples:
@@ -44,6 +44,6 @@ async function merge(paths: string[], json: boolean | undefined, io: Io): Promis
   // An interrupted shard may have delivered all that it planned, and still not its whole part.
   const isWhole = report.ended === 'complete' && isDelivered(report);
   for (const problem of report.problems) io.stderr.write(`${isWhole ? 'warning' : 'error'}: ${problem}\n`);
-  io.stdout.write(json ? toJson(report) : `${describeRun(report)}\n`);
+  printResult(io, json, report, describeRun);
   io.exitCode = isWhole ? EXIT.success : EXIT.failed;
 }

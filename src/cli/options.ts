@@ -1,8 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Definition } from '../definition/model.js';
-import { describeMistake, type Mistake } from '../errors.js';
 import { checkSignals, type Signal } from '../otlp/signals.js';
-import type { Io } from './io.js';
 
 export interface DefinitionFlags {
   seed?: number;
@@ -23,12 +21,17 @@ export function wholeNumber(least: number, most?: number): (text: string) => num
   };
 }
 
+export function splitPair(text: string, example: string): [name: string, value: string] {
+  const split = text.indexOf('=');
+  if (split < 1) throw new InvalidArgumentError(`Expected a name and a value, such as ${example}.`);
+  return [text.slice(0, split), text.slice(split + 1)];
+}
+
 /** Gathers the uses of a repeatable `name=value` option. */
 function pairs<T>(example: string, parse: (text: string) => T) {
   return (text: string, earlier: Record<string, T> | undefined): Record<string, T> => {
-    const split = text.indexOf('=');
-    if (split < 1) throw new InvalidArgumentError(`Expected a name and a value, such as ${example}.`);
-    return { ...earlier, [text.slice(0, split)]: parse(text.slice(split + 1)) };
+    const [name, value] = splitPair(text, example);
+    return { ...earlier, [name]: parse(value) };
   };
 }
 
@@ -56,6 +59,16 @@ export function addWindowOptions(command: Command): Command {
       'how much more often everything occurs: 10, or steps and ramps such as 30s:0..10,1m:10',
     )
     .option('--shard <i/n>', 'make only this part of the run, such as 3/8');
+}
+
+/** For the commands that send a run of the user's choosing. */
+export function addRunOptions(command: Command): Command {
+  command.option('--start <time>', "when the run's clock starts: an ISO 8601 time, or an offset such as -7d");
+  addSignalsOption(addWindowOptions(command)).option(
+    '--fast',
+    'start so that the run ends now, and so send at full speed',
+  );
+  return addBatchOptions(command).option('--keep-going', 'carry on after a request has failed for good');
 }
 
 /** A command whose defaults differ gives its own help for the last two. */
@@ -94,24 +107,4 @@ export async function readDefinition(paths: string[], flags: DefinitionFlags): P
     load: flags.load,
     signals: flags.signals,
   });
-}
-
-/** Gives a task a signal that Ctrl-C aborts, for as long as the task runs. */
-export function interruptible<T>(io: Io, task: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const interruption = new AbortController();
-  const stopListening = io.onInterrupt(() => interruption.abort());
-  return task(interruption.signal).finally(stopListening);
-}
-
-/** Replaces the progress line, which only a terminal has. */
-export function showStatus(io: Io, text: string): void {
-  if (io.stderr.isTTY) io.stderr.write(`\r\x1b[K${text}`);
-}
-
-export function warn(io: Io, mistake: Mistake): void {
-  io.stderr.write(`warning: ${describeMistake(mistake)}\n`);
-}
-
-export function toJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
 }

@@ -5,7 +5,8 @@ import { previewPage } from '../report/preview-page.js';
 import { describePreview } from '../report/preview-text.js';
 import { printable } from '../text.js';
 import type { Io } from './io.js';
-import { type DefinitionFlags, definitionCommand, readDefinition, toJson, warn } from './options.js';
+import { printResult, warn } from './io.js';
+import { type DefinitionFlags, definitionCommand, readDefinition } from './options.js';
 
 interface PreviewFlags extends DefinitionFlags, PreviewOptions {
   html?: string;
@@ -31,7 +32,7 @@ export function addPreviewCommand(program: Command, io: Io): void {
       const result = preview(await readDefinition(paths, flags), flags);
       for (const { at, message, hint } of result.volumes.warnings)
         warn(io, { at, message: printable(message), hint: hint && printable(hint) });
-      io.stdout.write(flags.json ? toJson(result) : `${describePreview(result)}\n`);
+      printResult(io, flags.json, result, describePreview);
       if (flags.html !== undefined) saveFile(flags.html, previewPage(result, paths.join(' ')));
     });
 }

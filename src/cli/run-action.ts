@@ -10,7 +10,7 @@ import type { Report } from '../run/report.js';
 import { run } from '../run/run.js';
 import { readGated } from './gate.js';
 import type { Io } from './io.js';
-import { showStatus, toJson, warn } from './options.js';
+import { showStatus, toJson, warn } from './io.js';
 import type { RunFlags } from './run.js';
 
 function warnOverStatus(io: Io, mistake: Mistake): void {

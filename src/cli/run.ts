@@ -1,32 +1,19 @@
 import { type Command, Option } from 'commander';
 import type { Format } from '../otlp/signals.js';
+import type { BatchOptions } from '../run/batching.js';
+import type { PeriodOptions } from '../run/period.js';
+import type { RunOptions } from '../run/run.js';
 import { addEndpointOptions, type EndpointFlags } from './endpoint-flags.js';
 import type { Io } from './io.js';
-import {
-  addBatchOptions,
-  addSignalsOption,
-  addWindowOptions,
-  type DefinitionFlags,
-  definitionCommand,
-  wholeNumber,
-} from './options.js';
+import { addRunOptions, type DefinitionFlags, definitionCommand, wholeNumber } from './options.js';
 
-export interface RunFlags extends DefinitionFlags, EndpointFlags {
+type RunChoices = Pick<RunOptions, 'fast' | 'shard' | 'workers' | 'inFlight' | 'keepGoing'>;
+
+export interface RunFlags extends DefinitionFlags, EndpointFlags, PeriodOptions, BatchOptions, RunChoices {
   out?: string;
   format?: Format;
   gate?: boolean;
   check?: boolean;
-  start?: string;
-  duration?: string;
-  skip?: string;
-  fast?: boolean;
-  shard?: string;
-  workers?: number;
-  batchItems?: number;
-  batchBytes?: number;
-  batchAge?: string;
-  inFlight?: number;
-  keepGoing?: boolean;
   selfTelemetry?: string;
   report?: string;
   truth?: string;
@@ -62,14 +49,10 @@ export function addRunCommand(program: Command, io: Io): void {
         '--check',
         'write nothing, and fail if the files in --out differ from what would be written',
       ).conflicts([...sendingOptions, 'fast', 'report', 'truth', 'selfTelemetry']),
-    )
-    .option('--start <time>', "when the run's clock starts: an ISO 8601 time, or an offset such as -7d");
-  addSignalsOption(addWindowOptions(command))
-    .option('--fast', 'start so that the run ends now, and so send at full speed')
+    );
+  addRunOptions(command)
     .option('--gate', "pause a fleet's roll-out at the look at which the analysis would halt it")
-    .option('--workers <n>', 'threads that generate, chosen from the load by default', wholeNumber(1));
-  addBatchOptions(command)
-    .option('--keep-going', 'carry on after a request has failed for good')
+    .option('--workers <n>', 'threads that generate, chosen from the load by default', wholeNumber(1))
     .option('--self-telemetry <url>', "send the run's own metrics and spans to this OTLP/HTTP receiver")
     .option('--report <file>', 'write the totals to a JSON file')
     .option('--truth <file>', 'write the answer key to a JSON file')

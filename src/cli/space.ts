@@ -8,7 +8,8 @@ import type { Configuration } from '../space/model.js';
 import { seededRandom } from '../space/random.js';
 import { Space } from '../space/space.js';
 import type { Io } from './io.js';
-import { warn, wholeNumber } from './options.js';
+import { warn } from './io.js';
+import { wholeNumber } from './options.js';
 
 interface SpaceFlags {
   sample?: number;

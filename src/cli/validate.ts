@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
 import type { Io } from './io.js';
+import { printResult, warn } from './io.js';
 import {
   addSignalsOption,
   addWindowOptions,
   type DefinitionFlags,
   definitionCommand,
   readDefinition,
-  toJson,
-  warn,
 } from './options.js';
 
 interface ValidateFlags extends DefinitionFlags {
@@ -36,6 +35,6 @@ export function addValidateCommand(program: Command, io: Io): void {
       const { describeForecast } = await import('../report/forecast.js');
       const result = forecast(definition, flags);
       for (const warning of result.warnings) warn(io, warning);
-      io.stdout.write(flags.json ? toJson(result) : `${describeForecast(result)}\n`);
+      printResult(io, flags.json, result, describeForecast);
     });
 }

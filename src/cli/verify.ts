@@ -10,16 +10,8 @@ import { verify } from '../verify/verify.js';
 import { openEndpoint } from './endpoint.js';
 import { addEndpointOptions, type EndpointFlags } from './endpoint-flags.js';
 import type { Io } from './io.js';
-import {
-  addBatchOptions,
-  addSignalsOption,
-  addWindowOptions,
-  type DefinitionFlags,
-  definitionCommand,
-  readDefinition,
-  toJson,
-  warn,
-} from './options.js';
+import { printResult, warn } from './io.js';
+import { addRunOptions, type DefinitionFlags, definitionCommand, readDefinition } from './options.js';
 
 interface VerifyFlags extends DefinitionFlags, EndpointFlags, VerifyOptions {
   requestTimeout?: string;
@@ -75,7 +67,7 @@ async function verifyAction(paths: string[], flags: VerifyFlags, io: Io): Promis
     },
     onWarning: (mistake) => warn(io, mistake),
   }).finally(stopListening);
-  io.stdout.write(flags.json ? toJson(verification) : `${describeVerification(verification)}\n`);
+  printResult(io, flags.json, verification, describeVerification);
   if (interruption.signal.aborted) io.exitCode = EXIT.interrupted;
   else io.exitCode = verification.passed ? EXIT.success : EXIT.failed;
   if (flags.junit !== undefined) saveFile(flags.junit, junitReport(verification));
@@ -118,14 +110,8 @@ export function addVerifyCommand(program: Command, io: Io): void {
       '--timeout <time>',
       `how long the pipeline has to start, and to settle, ${DEFAULT_TIMEOUT} by default`,
     )
-    .option('--allow-empty', 'do not fail just because nothing arrives')
-    .option('--start <time>', "when the run's clock starts: an ISO 8601 time, or an offset such as -7d");
-  addSignalsOption(addWindowOptions(command)).option(
-    '--fast',
-    'start so that the run ends now, and so send at full speed',
-  );
-  addBatchOptions(command)
-    .option('--keep-going', 'carry on after a request has failed for good')
+    .option('--allow-empty', 'do not fail just because nothing arrives');
+  addRunOptions(command)
     .option('--junit <file>', 'write the checks to a JUnit XML file')
     .option('--json', 'print the result as JSON')
     .addHelpText('after', EXAMPLES)

@@ -28,3 +28,6 @@ export interface EntitySpace extends SpaceModel {
   /** Each option's values, typed as those of any other attribute are. */
   scalars: Scalar[][];
 }
+
+/** The name of an environment variable. */
+export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;

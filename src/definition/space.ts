@@ -9,6 +9,7 @@ import { checkSize, readText } from './files.js';
 import { LIMITS } from './limits.js';
 import type { Reader } from './reader.js';
 import type { Constraint, EntitySpace, Option, OptionValue, SpaceModel } from './space-model.js';
+import { VARIABLE_NAME } from './space-model.js';
 import * as schema from './space-schema.js';
 
 type SpaceFields = FieldsWith<typeof schema.space.shape>;
@@ -16,7 +17,7 @@ type Written = ScalarNode & { value: Scalar };
 
 /** An option of a space file is also an environment variable, which an attribute need not be. */
 const NAMES = {
-  variable: { form: /^[A-Za-z_]\w*$/, hint: 'Use letters, digits and _, as in batch_size.' },
+  variable: { form: VARIABLE_NAME, hint: 'Use letters, digits and _, as in batch_size.' },
   attribute: {
     form: /^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$/,
     hint: 'Use words of letters, digits and _, with dots between them, as in device.model.',

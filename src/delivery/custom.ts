@@ -1,6 +1,6 @@
 import type { Encoding } from '../otlp/signals.js';
 import type { Batch, Destination, Outcome } from './destination.js';
-import { notWritten, written } from './writing.js';
+import { notWritten, untilGivenUp, written } from './destination.js';
 
 export interface CustomOptions {
   /** The default is protobuf. */
@@ -28,18 +28,8 @@ export function customDestination(
     }
   }
 
-  function send(batch: Batch, giveUp: AbortSignal): Promise<Outcome> {
-    const stopped = notWritten(batch.items, `stopped waiting for ${name}`);
-    return new Promise((resolve) => {
-      if (giveUp.aborted) return resolve({ ...stopped, requests: 0 });
-      const stop = () => resolve({ ...stopped, uncertain: batch.items });
-      giveUp.addEventListener('abort', stop);
-      deliver(batch, giveUp).then((outcome) => {
-        giveUp.removeEventListener('abort', stop);
-        resolve(outcome);
-      });
-    });
-  }
+  const send = (batch: Batch, giveUp: AbortSignal): Promise<Outcome> =>
+    untilGivenUp(batch.items, giveUp, `stopped waiting for ${name}`, () => deliver(batch, giveUp));
 
   return { name, encoding, live, send, close: async () => {} };
 }

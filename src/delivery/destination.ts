@@ -1,3 +1,4 @@
+import { unlessAborted } from '../clock.js';
 import type { Encoding, Format, Signal } from '../otlp/signals.js';
 
 /** One encoded OTLP export request. */
@@ -57,4 +58,23 @@ export interface Destination {
   send(batch: Batch, giveUp: AbortSignal): Promise<Outcome>;
   /** Called once, after every `send` has settled. `complete` is false if the run failed or was cut short. */
   close(complete: boolean): Promise<void>;
+}
+
+export function written(items: number): Outcome {
+  return { accepted: items, rejected: 0, failed: 0, uncertain: 0, requests: 1 };
+}
+
+export function notWritten(items: number, problem: string): Outcome {
+  return { ...written(0), failed: items, problem };
+}
+
+/** For a destination that can't take a batch back once `deliver` has begun. `stopped` says what was given up on. */
+export async function untilGivenUp(
+  items: number,
+  giveUp: AbortSignal,
+  stopped: string,
+  deliver: () => Promise<Outcome>,
+): Promise<Outcome> {
+  if (giveUp.aborted) return { ...notWritten(items, stopped), requests: 0 };
+  return (await unlessAborted(deliver(), giveUp)) ?? { ...notWritten(items, stopped), uncertain: items };
 }

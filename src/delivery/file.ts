@@ -5,7 +5,8 @@ import { InputError } from '../errors.js';
 import { fileNameOf, signalsIn } from '../otlp/files.js';
 import { type Format, SIGNALS, type Signal } from '../otlp/signals.js';
 import type { Batch, Destination, Outcome } from './destination.js';
-import { checkWritable, describeWriteError, frame, notWritten, written } from './writing.js';
+import { notWritten, written } from './destination.js';
+import { checkWritable, describeWriteError, frame } from './writing.js';
 
 export interface FileOptions {
   directory: string;

@@ -1,4 +1,5 @@
 import type { Clock } from '../clock.js';
+import { unlessAborted } from '../clock.js';
 import type { Auth } from '../definition/target.js';
 import { InputError } from '../errors.js';
 import { jsonOrNothing } from '../text.js';
@@ -66,14 +67,8 @@ export class OAuthTokens implements Tokens {
   async get(giveUp: AbortSignal): Promise<string | Failure> {
     if (this.token && this.clock.now() < this.token.renewAt) return this.token.value;
     this.asking ??= this.ask().finally(() => (this.asking = undefined));
-    const { asking } = this;
     // Others may be waiting for the same answer, so giving up leaves the request alone.
-    return withinLimit(0, giveUp, (stop) => {
-      const stopped = new Promise<Failure>((resolve) => {
-        stop.addEventListener('abort', () => resolve(noToken(stop.reason.message)));
-      });
-      return Promise.race([asking, stopped]);
-    });
+    return (await unlessAborted(this.asking, giveUp)) ?? noToken('the run stopped waiting');
   }
 
   discard(token: string): void {

@@ -1,6 +1,7 @@
 import type { Format } from '../otlp/signals.js';
-import type { Destination, Outcome } from './destination.js';
-import { describeWriteError, frame, notWritten, written } from './writing.js';
+import type { Batch, Destination, Outcome } from './destination.js';
+import { notWritten, untilGivenUp, written } from './destination.js';
+import { describeWriteError, frame } from './writing.js';
 
 /** Writes every signal to one stream, which it leaves open. */
 export function streamDestination(
@@ -14,27 +15,25 @@ export function streamDestination(
   };
   stream.on('error', noteError);
 
+  const write = ({ items, body }: Batch) =>
+    new Promise<Outcome>((resolve) => {
+      // A copy, because a stream may keep a chunk after calling back.
+      stream.write(Buffer.concat(frame(body, format)), (error) => {
+        if (error) noteError(error);
+        resolve(error && problem ? { ...notWritten(items, problem), uncertain: items } : written(items));
+      });
+    });
+
   return {
     name,
     encoding: format,
     live: false,
-    send: ({ items, body }, giveUp) =>
-      new Promise((resolve) => {
-        const stopped = `stopped waiting for the reader of ${name}`;
-        if (problem || giveUp.aborted)
-          return resolve({ ...notWritten(items, problem ?? stopped), requests: 0 });
-        const settle = (outcome: Outcome) => {
-          giveUp.removeEventListener('abort', stop);
-          resolve(outcome);
-        };
-        const stop = () => settle({ ...notWritten(items, stopped), uncertain: items });
-        giveUp.addEventListener('abort', stop);
-        // A copy, because a stream may keep a chunk after calling back.
-        stream.write(Buffer.concat(frame(body, format)), (error) => {
-          if (error) noteError(error);
-          settle(error && problem ? { ...notWritten(items, problem), uncertain: items } : written(items));
-        });
-      }),
+    async send(batch, giveUp) {
+      if (problem) return { ...notWritten(batch.items, problem), requests: 0 };
+      return untilGivenUp(batch.items, giveUp, `stopped waiting for the reader of ${name}`, () =>
+        write(batch),
+      );
+    },
     async close() {
       // A failed stream may still have its error event to come.
       if (!problem) stream.off('error', noteError);

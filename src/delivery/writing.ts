@@ -3,7 +3,6 @@ import { dirname, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../errors.js';
 import type { Format } from '../otlp/signals.js';
-import type { Outcome } from './destination.js';
 
 const NEWLINE = Buffer.from('\n');
 
@@ -13,14 +12,6 @@ export function frame(body: Uint8Array, format: Format): [Uint8Array, Uint8Array
   const length = Buffer.alloc(4);
   length.writeUInt32BE(body.length);
   return [length, body];
-}
-
-export function written(items: number): Outcome {
-  return { accepted: items, rejected: 0, failed: 0, uncertain: 0, requests: 1 };
-}
-
-export function notWritten(items: number, problem: string): Outcome {
-  return { ...written(0), failed: items, problem };
 }
 
 export function describeWriteError(target: string, error: unknown): string {

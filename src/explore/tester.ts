@@ -4,12 +4,12 @@ import type { TestResult } from '../analysis/configurations/results-file.js';
 import { type CommandRun, describeTimeout, isTestError, limitOf, runOnce } from '../analysis/test-command.js';
 import { waitUpTo } from '../clock.js';
 import { MILLISECOND } from '../definition/duration.js';
+import { VARIABLE_NAME } from '../definition/space-model.js';
 import { InputError, type Mistake } from '../errors.js';
 import type { FailureClass, OptionValue, SpaceFile } from '../space/model.js';
 
 const PATTERN_MILLISECONDS = 2000;
 const OUTPUT_CHARACTERS = 2000;
-const VARIABLE = /^[A-Za-z_]\w*$/;
 /** The shell sets these itself, or can't work as usual without them. */
 const RESERVED =
   /^(PATH|HOME|SHELL|IFS|ENV|BASH_ENV|PWD|OLDPWD|PPID|UID|RANDOM|OPTIND|PS[124]|_|MELTGEN_\w*)$/;
@@ -83,7 +83,7 @@ function judgeCommand({ exit, ending, output, transcript }: CommandRun, classes:
 
 function checkVariables({ options }: SpaceFile, onWarning: TesterOptions['onWarning']): void {
   for (const { name } of options) {
-    if (!VARIABLE.test(name))
+    if (!VARIABLE_NAME.test(name))
       throw new InputError(
         `the option "${name}" can't be an environment variable`,
         'Use only letters, digits and "_".',

@@ -2,6 +2,7 @@ import type { Capacity, CapacityStep } from '../capacity/result.js';
 import { describeStep, formatRate } from './capacity.js';
 import { formatCount, formatTime } from './format.js';
 import { type Html, html } from './html.js';
+import { logarithmic } from './scales.js';
 import { pixels } from './svg.js';
 
 const [WIDTH, HEIGHT] = [860, 420];
@@ -16,10 +17,10 @@ function axis(values: number[], from: number, to: number) {
   const ticksAt = (multiples: number[]): number[] =>
     decades.flatMap((decade) => multiples.map((n) => n * decade)).filter((n) => n >= low && n <= high);
   const fine = ticksAt([1, 2, 5]);
-  const share = (value: number): number => Math.log(Math.max(SHORTEST, value) / low) / Math.log(high / low);
+  const place = logarithmic(low, high, from, to);
   return {
     ticks: fine.length <= MOST_TICKS ? fine : ticksAt([1]),
-    at: (value: number): number => pixels(from + (to - from) * share(value)),
+    at: (value: number): number => pixels(place(Math.max(SHORTEST, value))),
   };
 }
 

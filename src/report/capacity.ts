@@ -1,7 +1,7 @@
 import type { Breach, Capacity, CapacityStep } from '../capacity/result.js';
 import { NAMES, SIGNALS } from '../otlp/signals.js';
-import { counted, listed } from '../words.js';
-import { formatBytes, formatCount, formatShare, formatTime, table } from './format.js';
+import { counted, listed, percent } from '../words.js';
+import { formatBytes, formatCount, formatTime, table } from './format.js';
 
 /** Further above the result than a rate that passes by luck. */
 const FAR_ABOVE = 1.25;
@@ -27,7 +27,7 @@ export function stepRows(steps: CapacityStep[]): string[][] {
       formatRate(step.achieved),
       formatTime(step.p50),
       formatTime(step.p99),
-      formatShare(step.rejected),
+      percent(step.rejected),
       formatTime(Math.round(step.lag)),
       describeResult(step),
     ]),
@@ -41,7 +41,7 @@ export function describeConditions({ destination, encoding, seed, limits }: Capa
   return [
     `Sent to ${destination} as ${listed(encodings)}, with seed ${seed}.`,
     `Limits: p99 ${formatTime(p99)} from the scheduled time, ` +
-      `${formatShare(rejected)} rejected, lag ${formatTime(lag)}, no growing backlog.`,
+      `${percent(rejected)} rejected, lag ${formatTime(lag)}, no growing backlog.`,
   ];
 }
 
@@ -49,7 +49,7 @@ function describeBreaches(step: CapacityStep): string {
   const unsent = step.unsent > 0 ? `, with ${formatCount(step.unsent)} items never sent` : '';
   const reasons: Record<Breach, string> = {
     p99: `p99 was ${formatTime(step.p99)}${unsent}`,
-    rejected: `${formatShare(step.rejected)} of the items were rejected, failed or throttled`,
+    rejected: `${percent(step.rejected)} of the items were rejected, failed or throttled`,
     lag: `sending fell ${formatTime(step.lag)} behind`,
     backlog: `a backlog added ${formatTime(step.backlog * 1000)} of latency each second`,
     silence: 'answers stopped coming',

@@ -2,7 +2,7 @@ import type { ConfigurationAnalysis, Rule, Tree } from '../analysis/configuratio
 import type { Option, OptionValue } from '../space/model.js';
 import { printable } from '../text.js';
 import { counted } from '../words.js';
-import { formatCount, indented } from './format.js';
+import { formatCount, indented, percentDown } from './format.js';
 
 /** The JSON has the rest. */
 const MOST_FLAKY = 10;
@@ -57,14 +57,14 @@ export function remarksOn(analysis: ConfigurationAnalysis): string[] {
   const { runs, errors, failures, rules, unexplained, accuracy } = analysis;
   if (runs === errors) return ['No run passed or failed, so there is nothing to learn from.'];
   if (failures === 0) return ['No run failed.'];
-  const percent = (share: number): string => `${Math.floor(1000 * share + 1e-9) / 10}%`;
+
   return [
     rules.length === 0 && 'No combination of options explains the failures better than chance would.',
     rules.length > 0 && unexplained > 0 && `No rule explains ${counted(unexplained, 'failures')}.`,
     rules.length > 0 &&
       accuracy !== undefined &&
-      `Accuracy: ${percent(accuracy.crossValidated)} in ${accuracy.folds}-fold cross-validation, ` +
-        `against ${percent(accuracy.baseline)} for always guessing the commonest outcome.`,
+      `Accuracy: ${percentDown(accuracy.crossValidated)} in ${accuracy.folds}-fold cross-validation, ` +
+        `against ${percentDown(accuracy.baseline)} for always guessing the commonest outcome.`,
   ].filter((remark) => remark !== false);
 }
 

@@ -9,16 +9,15 @@ import type {
 import { entryOf } from '../entry-of.js';
 import { printable } from '../text.js';
 import { counted } from '../words.js';
-import { formatCount, table } from './format.js';
+import { formatCount, percentDown, table } from './format.js';
 
 const MOST_FILES = 40;
 
 const describeRanges = (ranges: LineRange[]) =>
   ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(', ');
 
-/** Rounded down, so that 100% means every line. */
 const shareOf = ({ covered, coverable }: CoverageCounts) =>
-  coverable === 0 ? '' : `${(Math.floor((covered * 1000) / coverable) / 10).toFixed(1)}%`;
+  coverable === 0 ? '' : percentDown(covered / coverable);
 
 function rowOf(name: string, counts: CoverageCounts): string[] {
   const { covered, coverable, unknown } = counts;

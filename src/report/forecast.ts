@@ -1,12 +1,12 @@
-import { NAMES, SIGNALS } from '../otlp/signals.js';
+import { SIGNALS } from '../otlp/signals.js';
 import type { Forecast } from '../run/forecast.js';
-import { formatBytes, formatCount, table } from './format.js';
+import { formatBytes, formatCount, signalLabel, table } from './format.js';
 
 export function volumeRows({ signals }: Forecast): string[][] {
   const rows = SIGNALS.map((signal) => {
     const { items, exact, bytes } = signals[signal];
     return [
-      `${signal} (${NAMES[signal].items})`,
+      signalLabel(signal),
       `${exact ? '' : 'about '}${formatCount(items)}`,
       formatBytes(bytes.protobuf),
       formatBytes(bytes.json),

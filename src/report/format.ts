@@ -1,3 +1,5 @@
+import type { Signal } from '../otlp/signals.js';
+import { NAMES } from '../otlp/signals.js';
 import { grouped } from '../words.js';
 
 // Written without Intl, whose first use costs more than the rest of a short command.
@@ -6,8 +8,6 @@ import { grouped } from '../words.js';
 export function formatCount(count: number): string {
   return grouped(Math.round(count));
 }
-
-export const formatShare = (share: number): string => `${Number((share * 100).toPrecision(2))}%`;
 
 export const formatTime = (milliseconds: number): string =>
   milliseconds < 1000 ? `${Number(milliseconds.toPrecision(3))} ms` : `${(milliseconds / 1000).toFixed(2)} s`;
@@ -43,3 +43,38 @@ export function table(rows: string[][]): string {
     holdsText[column] ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
+
+const SCALES: [number, string][] = [
+  [1e12, 'T'],
+  [1e9, 'G'],
+  [1e6, 'M'],
+  [1e3, 'k'],
+];
+
+/** Three digits: 0.0123, 45.6, 7.89k. */
+export function formatNumber(value: number): string {
+  const rounded = Number(value.toPrecision(3));
+  const magnitude = Math.abs(rounded);
+  if (magnitude >= 1e15 || (magnitude > 0 && magnitude < 1e-3)) return rounded.toExponential();
+  const [size, suffix] = SCALES.find(([least]) => magnitude >= least) ?? [1, ''];
+  return `${Number((rounded / size).toPrecision(3))}${suffix}`;
+}
+
+/** Rounded down, so that 100% means all. */
+export const percentDown = (share: number): string => `${(Math.floor(1000 * share + 1e-9) / 10).toFixed(1)}%`;
+
+/** To as many figures as R prints. */
+export const formatFigure = (value: number, digits: number): string =>
+  value !== 0 && Math.abs(value) < 1e-4
+    ? Number(value.toPrecision(digits)).toExponential()
+    : String(Number(value.toPrecision(digits)));
+
+export const formatP = (p: number): string => (p < 1e-9 ? '< 1e-9' : formatFigure(p, 4));
+export const pClause = (p: number): string => `p ${formatP(p).replace(/^(?!<)/, '= ')}`;
+
+/** Names a row of a table, such as `traces (spans)`. */
+export const signalLabel = (signal: Signal): string => `${signal} (${NAMES[signal].items})`;
+
+/** Where the signal's name is not beside them, records need it. */
+export const itemsLabel = (signal: Signal): string =>
+  signal === 'logs' ? 'log records' : NAMES[signal].items;

@@ -1,12 +1,12 @@
-import { NAMES, SIGNALS } from '../otlp/signals.js';
+import { SIGNALS } from '../otlp/signals.js';
 import type { Chart, EntitySample, Line, LogSample, Preview } from '../preview/result.js';
 import { printable } from '../text.js';
-import { formatBytes, formatCount } from './format.js';
+import { formatBytes, formatCount, itemsLabel } from './format.js';
 import { type Html, html } from './html.js';
 import { htmlTable, page } from './page.js';
-import { PREVIEW_STYLE } from './preview-style.js';
 import { describeInterval, describeWindow, formatOffset, traceFacts, traceTitle } from './preview-words.js';
 import { serviceMap } from './service-map.js';
+import { PAGE_STYLE } from './style.js';
 import { colourClass } from './svg.js';
 import { timeChart } from './time-chart.js';
 import { waterfall } from './waterfall.js';
@@ -24,7 +24,7 @@ function volumes({ volumes: { signals, series }, entities }: Preview): Html {
     html`<div class="card"><b>${figure}</b>${what}<span class="muted">, ${detail}</span></div>\n`;
   const tiles = SIGNALS.map((signal) => {
     const { items, exact, bytes } = signals[signal];
-    const what = signal === 'logs' ? 'log records' : NAMES[signal].items;
+    const what = itemsLabel(signal);
     return tile(
       `${exact ? '' : 'about '}${formatCount(items)}`,
       what,
@@ -124,5 +124,5 @@ ${[
     () => html`<ul>${notes.map((note) => html`<li>${note}</li>`)}</ul>`,
   ),
 ]}`;
-  return page(title, PREVIEW_STYLE, body);
+  return page(title, PAGE_STYLE, body);
 }

@@ -1,15 +1,8 @@
 import type { Chart, EntitySample, Interval, Line, Preview, TraceSample } from '../preview/result.js';
 import { printable } from '../text.js';
 import { volumeRows } from './forecast.js';
-import { formatCount, formatTime, table } from './format.js';
-import {
-  describeInterval,
-  describeWindow,
-  formatNumber,
-  formatOffset,
-  traceFacts,
-  traceTitle,
-} from './preview-words.js';
+import { formatCount, formatNumber, formatTime, table } from './format.js';
+import { describeInterval, describeWindow, formatOffset, traceFacts, traceTitle } from './preview-words.js';
 
 const COLUMNS = 40;
 const BARS = '▁▂▃▄▅▆▇█';

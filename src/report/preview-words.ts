@@ -1,25 +1,9 @@
 import { formatDuration, SECOND } from '../definition/duration.js';
 import type { Flow, Interval, Preview, TraceSample } from '../preview/result.js';
-import { counted } from '../words.js';
-import { formatShare, formatTime } from './format.js';
+import { counted, percent } from '../words.js';
+import { formatNumber, formatTime } from './format.js';
 
 // What the terminal and the page both say.
-
-const SCALES: [number, string][] = [
-  [1e12, 'T'],
-  [1e9, 'G'],
-  [1e6, 'M'],
-  [1e3, 'k'],
-];
-
-/** Three digits: 0.0123, 45.6, 7.89k. */
-export function formatNumber(value: number): string {
-  const rounded = Number(value.toPrecision(3));
-  const magnitude = Math.abs(rounded);
-  if (magnitude >= 1e15 || (magnitude > 0 && magnitude < 1e-3)) return rounded.toExponential();
-  const [size, suffix] = SCALES.find(([least]) => magnitude >= least) ?? [1, ''];
-  return `${Number((rounded / size).toPrecision(3))}${suffix}`;
-}
 
 /** A time on the run's clock, to the millisecond. */
 export const formatOffset = (seconds: number): string =>
@@ -33,7 +17,7 @@ export function describeWindow({ window, start, seed }: Preview): string {
 }
 
 export function describeFlow({ rate, errorShare }: Flow): string {
-  return `${formatNumber(rate)}/s${errorShare > 0 ? `, ${formatShare(errorShare)} fail` : ''}`;
+  return `${formatNumber(rate)}/s${errorShare > 0 ? `, ${percent(errorShare)} fail` : ''}`;
 }
 
 export function traceTitle({ why, incident }: TraceSample): string {

@@ -2,10 +2,11 @@ import type { Pair, Rollout } from '../analysis/rollout/result.js';
 import { greatest, least } from '../numbers.js';
 import { boxPlot } from '../statistics/summary.js';
 import { printable } from '../text.js';
-import { formatCount } from './format.js';
+import { formatCount, formatNumber } from './format.js';
 import { type Html, html } from './html.js';
-import { formatNumber } from './preview-words.js';
-import { logarithmic, plot, type Scale, segment, thinned, tick } from './rollout-plot.js';
+import { plot, segment, thinned, tick } from './rollout-plot.js';
+import type { Scale } from './scales.js';
+import { logarithmic } from './scales.js';
 import { fitted } from './svg.js';
 
 const MOST_MARKS = 500;
@@ -66,8 +67,9 @@ function mark(pair: Pair, index: number, side: Side, x: Scale): Html {
 function row(rollout: Rollout, side: Side, x: Scale): Html {
   const { stats, outliers } = boxPlot(rollout.devices.map((pair) => pair[side].rate));
   const [name, top] = side === 'stable' ? ['Stable', 0] : ['Beta', ROW];
+  const version = html`<tspan>${fitted(rollout[side], 22)}</tspan>`;
   return html`<g class="${side}" transform="translate(0 ${top})">
-<text class="name halo" y="16">${name} <tspan>${fitted(rollout[side], 22)}</tspan><tspan class="muted plain">, median ${formatNumber(stats[2])}</tspan></text>
+<text class="name halo" y="16">${name} ${version}<tspan class="muted plain">, median ${formatNumber(stats[2])}</tspan></text>
 ${box(stats, outliers, x)}
 ${stripOf(rollout.devices, side).map((pair, index) => mark(pair, index, side, x))}</g>`;
 }
@@ -80,9 +82,10 @@ export function ratesFigure(rollout: Rollout): Html {
   const thinning =
     ` The strips are thinned evenly to ${formatCount(shown)} of ${formatCount(devices.length)} devices, ` +
     `and the circles to at most ${MOST_MARKS}. The boxes are of all.`;
+  const red = html`, and <b class="bad">red</b> ones are the outliers`;
   const marks = html`${ticks}${row(rollout, 'stable', x)}${row(rollout, 'beta', x)}`;
   return html`<figure id="rates"><figcaption><b>Errors for each million debug lines</b>, on a log axis</figcaption>
 ${plot('Box and strip plots of the error rates on both versions', 2 * ROW + 22, marks)}
 <p class="muted key">A box holds the middle half of the devices, and circles lie beyond its whiskers.
-Each square is a device${devices.some(({ isOutlier }) => isOutlier) ? html`, and <b class="bad">red</b> ones are the outliers` : ''}.${shown < devices.length ? thinning : ''}</p></figure>`;
+Each square is a device${devices.some(({ isOutlier }) => isOutlier) ? red : ''}.${shown < devices.length ? thinning : ''}</p></figure>`;
 }

@@ -2,11 +2,11 @@ import { HOUR } from '../analysis/rollout/history.js';
 import { HALT_ABOVE, PROMOTE_UNDER } from '../analysis/rollout/ratio.js';
 import type { Look, Ratio, Rollout } from '../analysis/rollout/result.js';
 import { greatest, least } from '../numbers.js';
-import { formatCount } from './format.js';
+import { formatCount, formatNumber } from './format.js';
 import { type Html, html } from './html.js';
-import { formatNumber } from './preview-words.js';
-import { level, linear, logarithmic, plot, type Scale, segment, stretched, tick } from './rollout-plot.js';
-import { roundStep } from './time-chart.js';
+import { level, plot, segment, stretched, tick } from './rollout-plot.js';
+import type { Scale } from './scales.js';
+import { linear, logarithmic, roundStep } from './scales.js';
 
 const [TOP, BOTTOM, HEIGHT] = [20, 190, 212];
 const HOUR_STEPS = [1, 2, 3, 6, 12, 24];

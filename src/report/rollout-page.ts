@@ -1,18 +1,15 @@
 import type { Look, Pair, Ratio, Rollout, Site } from '../analysis/rollout/result.js';
 import { printable } from '../text.js';
 import { counted, timesText } from '../words.js';
-import { formatCount } from './format.js';
+import { formatCount, formatFigure, formatNumber, formatP, pClause } from './format.js';
 import { type Html, html } from './html.js';
 import { htmlTable, page } from './page.js';
-import { PREVIEW_STYLE } from './preview-style.js';
-import { formatNumber } from './preview-words.js';
-import { changeText, combinationText, commitText, outliersOf, timeText } from './rollout.js';
+import { changeText, combinationText, commitText, timeText, worstOutliers } from './rollout.js';
 import { ratesFigure } from './rollout-box-plot.js';
 import { estimateFigure, progressFigure } from './rollout-charts.js';
+import { PAGE_STYLE } from './style.js';
 
-const STYLE = html`${PREVIEW_STYLE}
-:root { --good: #177a4c; --unsure: #946200; }
-@media (prefers-color-scheme: dark) { :root { --good: #5fd39b; --unsure: #e8b84a; } }
+const STYLE = html`${PAGE_STYLE}
 .promote { color: var(--good); } .halt { color: var(--bad); } .inconclusive { color: var(--unsure); }
 .stable { color: #3b82e0; } .beta { color: #e8892b; }
 header.card { border-left: 6px solid currentColor; }
@@ -47,9 +44,7 @@ const HEADINGS = { promote: 'Promote', halt: 'Halt', inconclusive: 'Inconclusive
 const name = (text: string): Html => html`<span class="long">${printable(text)}</span>`;
 const bounds = ({ lower, upper }: Ratio): string => `${timesText(lower)} to ${timesText(upper)}`;
 
-/** Four digits, as R prints its tests. */
-const figure = (value: number): string =>
-  value !== 0 && Math.abs(value) < 1e-4 ? value.toExponential(2) : String(Number(value.toPrecision(4)));
+const figure = (value: number): string => formatFigure(value, 4);
 
 function header({ verdict, reason, isOpen, moreDevices, beta, stable }: Rollout): Html {
   const more = moreDevices ? `About ${counted(moreDevices, 'devices')} more on Beta would settle it. ` : '';
@@ -75,7 +70,7 @@ function tiles({ looks, pairs, devices, silent, sites, timeline }: Rollout): Htm
   return html`<div class="tiles">
 ${ratio ? tile('Errors on Beta', timesText(ratio.estimate), bounds(ratio)) : ''}
 ${tile('Devices', formatCount(pairs), 'ran both versions')}
-${count('Outliers', outliersOf(devices), 'among those')}
+${count('Outliers', worstOutliers(devices), 'among those')}
 ${timeline.some(({ told }) => told > 0) ? count('Silent devices', silent, 'since told to upgrade') : ''}
 ${sites.length > 0 ? count('Sites that rose', risen, `of ${formatCount(sites.length)}`) : ''}</div>`;
 }
@@ -114,7 +109,7 @@ function siteRow(each: Site): (string | Html)[] {
     formatNumber(stable.rate),
     formatNumber(beta.rate),
     formatCount(spikes),
-    figure(p),
+    formatP(p),
   ];
 }
 
@@ -125,7 +120,7 @@ function describeRate({ rate, errors, debugs }: Pair['beta']): Html {
 }
 
 function listings({ looks, sites, devices, silent, commits }: Rollout): (Html | '')[] {
-  const outliers = outliersOf(devices);
+  const outliers = worstOutliers(devices);
   const timed = looks.filter(({ hours }) => hours !== undefined);
   return [
     listing(
@@ -167,12 +162,12 @@ function testsSection({ tTest, wilcoxon }: Rollout): Html {
   const card = (title: string, lines: string[] | null): Html =>
     html`<div class="card"><b>${title}</b>${(lines ?? ['Too few devices, or no differences among them.']).map((line) => html`<p>${line}</p>`)}</div>\n`;
   const paired = tTest && [
-    `t = ${figure(tTest.t)}, df = ${formatCount(tTest.df)}, p = ${figure(tTest.p)}`,
+    `t = ${figure(tTest.t)}, df = ${formatCount(tTest.df)}, ${pClause(tTest.p)}`,
     `Mean difference ${figure(tTest.mean)}, which is ${timesText(tTest.geometricMean)}`,
     `95% interval: ${interval(tTest.ci)}`,
   ];
   const ranked = wilcoxon && [
-    `V = ${wilcoxon.V}, p = ${figure(wilcoxon.p)}`,
+    `V = ${wilcoxon.V}, ${pClause(wilcoxon.p)}`,
     ...(wilcoxon.estimate === null ? [] : [`Pseudomedian of the differences ${figure(wilcoxon.estimate)}`]),
     `95% interval: ${interval(wilcoxon.ci)}`,
   ];

@@ -2,17 +2,6 @@ import { type Html, html } from './html.js';
 
 // Plots have a fixed height in pixels and their width in percent, so text keeps its size on any screen.
 
-export type Scale = (value: number) => number;
-
-export function linear(from: number, to: number, start: number, end: number): Scale {
-  return (value) => Math.round(100 * (start + (end - start) * ((value - from) / (to - from || 1)))) / 100;
-}
-
-export function logarithmic(from: number, to: number, start: number, end: number): Scale {
-  const place = linear(Math.log10(from), Math.log10(to), start, end);
-  return (value) => place(Math.log10(Math.max(from, Math.min(to, value))));
-}
-
 /** At most `most` of the items, evenly spaced, with the first and the last. */
 export function thinned<Item>(items: Item[], most: number): Item[] {
   if (items.length <= most) return items;

@@ -2,24 +2,20 @@ import type { Combination, Look, Pair, Rollout, Site } from '../analysis/rollout
 import { printable } from '../text.js';
 import { counted, timesText } from '../words.js';
 import { conditionText, evidenceText } from './configurations.js';
-import { formatCount, indented, table } from './format.js';
+import { formatCount, formatFigure, formatP, indented, pClause, table } from './format.js';
 
 /** The JSON has the rest. */
 const MOST_ROWS = 10;
 
 /** To seven figures, as R prints intervals and estimates. */
-const figure = (value: number, digits = 7): string => String(Number(value.toPrecision(digits)));
+const figure = (value: number, digits = 7): string => formatFigure(value, digits);
 
 const rateText = (rate: number): string => (rate >= 100 ? formatCount(rate) : figure(rate, 3));
-
-const pText = (p: number): string => (p < 1e-9 ? '< 1e-9' : figure(p, 4));
-
-const pClause = (p: number): string => `p ${pText(p).replace(/^(?!<)/, '= ')}`;
 
 export const timeText = (time = ''): string => time.slice(0, 16).replace('T', ' ');
 
 /** The worst first. */
-export const outliersOf = (devices: Pair[]): Pair[] =>
+export const worstOutliers = (devices: Pair[]): Pair[] =>
   devices.filter(({ isOutlier }) => isOutlier).sort((a, b) => b.beta.rate - a.beta.rate);
 
 function section(title: string, heading: string[], rows: string[][]): string | false {
@@ -80,7 +76,7 @@ function siteSections({ sites, commits }: Rollout): (string | false)[] {
     rateText(site.stable.rate),
     rateText(site.beta.rate),
     formatCount(site.spikes),
-    pText(site.p),
+    formatP(site.p),
     ...(commits ? [changeText(site), commitText(site)] : []),
   ];
   const risen = sites.filter(({ hasRisen }) => hasRisen);
@@ -124,7 +120,7 @@ export function describeRollout(rollout: Rollout): string {
     section(
       'Outliers, in errors for each million debug lines',
       ['device', 'Stable', 'Beta'],
-      outliersOf(devices).map((pair) => [
+      worstOutliers(devices).map((pair) => [
         printable(pair.device, 60),
         rateText(pair.stable.rate),
         rateText(pair.beta.rate),

@@ -1,31 +1,28 @@
-import { NAMES, SIGNALS } from '../otlp/signals.js';
-import type { Progress, Report, Tally } from '../run/report.js';
+import { SIGNALS } from '../otlp/signals.js';
+import type { Progress, Report } from '../run/report.js';
+import { totalOf } from '../run/report.js';
 import type { Timings } from '../run/timings.js';
 import { counted } from '../words.js';
-import { formatBytes, formatCount, formatTime, table } from './format.js';
-
-function total({ signals }: Progress | Report, field: keyof Tally): number {
-  return SIGNALS.reduce((sum, signal) => sum + signals[signal][field], 0);
-}
+import { formatBytes, formatCount, formatTime, signalLabel, table } from './format.js';
 
 function rate(state: Progress | Report): string {
-  return `${formatCount(state.seconds > 0 ? total(state, 'accepted') / state.seconds : 0)}/s`;
+  return `${formatCount(state.seconds > 0 ? totalOf(state, 'accepted') / state.seconds : 0)}/s`;
 }
 
 export function isDelivered(report: Report): boolean {
-  return report.ended !== 'failed' && total(report, 'accepted') === total(report, 'planned');
+  return report.ended !== 'failed' && totalOf(report, 'accepted') === totalOf(report, 'planned');
 }
 
 /** A line that wrapped could not be drawn over. */
 const PROGRESS_WIDTH = 79;
 
 export function describeProgress(progress: Progress): string {
-  const lost = total(progress, 'rejected') + total(progress, 'failed');
-  const retries = total(progress, 'retries');
+  const lost = totalOf(progress, 'rejected') + totalOf(progress, 'failed');
+  const retries = totalOf(progress, 'retries');
   const present = formatCount(progress.rate);
   const parts = [
     progress.share !== undefined && `${Math.floor(progress.share * 100)}%`,
-    `${formatCount(total(progress, 'accepted'))} accepted`,
+    `${formatCount(totalOf(progress, 'accepted'))} accepted`,
     progress.targetRate ? `${present} of ${formatCount(progress.targetRate)}/s` : `${present}/s`,
     lost > 0 && `${formatCount(lost)} lost`,
     retries > 0 && `${formatCount(retries)} ${retries === 1 ? 'retry' : 'retries'}`,
@@ -80,7 +77,7 @@ function describeDelivery(report: Report): string[] {
   const answers = Object.entries(report.statuses).map(
     ([status, { requests }]) => `${formatCount(requests)} x ${status}`,
   );
-  const [bytes, compressed] = [total(report, 'bytes'), total(report, 'compressedBytes')];
+  const [bytes, compressed] = [totalOf(report, 'bytes'), totalOf(report, 'compressedBytes')];
   return [
     ...(answers.length > 0 ? [`Answers: ${answers.join(', ')}`] : []),
     ...describeTimings('Request latency', report.latency),
@@ -94,16 +91,16 @@ function describeDelivery(report: Report): string[] {
 
 export function describeRun(report: Report): string {
   const { signals } = report;
-  const columns = COLUMNS.filter((column) => column === 'accepted' || total(report, column) > 0);
+  const columns = COLUMNS.filter((column) => column === 'accepted' || totalOf(report, column) > 0);
   const rows = SIGNALS.filter((signal) => signals[signal].planned > 0).map((signal) => [
-    `${signal} (${NAMES[signal].items})`,
+    signalLabel(signal),
     ...columns.map((column) => formatCount(signals[signal][column])),
     formatBytes(signals[signal].bytes),
   ]);
   return [
     rows.length > 0 ? table([['', ...columns, 'size'], ...rows]) : 'Nothing fell due in this run.',
     ...describeDelivery(report),
-    `${ENDINGS[report.ended]} ${report.seconds.toFixed(2)} s: ${counted(total(report, 'accepted'), 'items')} ` +
+    `${ENDINGS[report.ended]} ${report.seconds.toFixed(2)} s: ${counted(totalOf(report, 'accepted'), 'items')} ` +
       `to ${report.destination} at ${rate(report)} (seed ${report.seed}, start ${report.start})`,
   ].join('\n');
 }

@@ -11,12 +11,10 @@ import {
 } from './configurations.js';
 import { Html, html } from './html.js';
 import { page } from './page.js';
-import { PREVIEW_STYLE } from './preview-style.js';
 import { SCOREBOARD_SCRIPT } from './scoreboard-script.js';
+import { PAGE_STYLE } from './style.js';
 
-const STYLE = html`${PREVIEW_STYLE}
-.good { color: #177a4c; }
-@media (prefers-color-scheme: dark) { .good { color: #5fd39b; } }
+const STYLE = html`${PAGE_STYLE}
 #rules .card { border-left: 6px solid var(--bad); }
 #filters { display: flex; flex-wrap: wrap; gap: 0.5rem 0.9rem; align-items: end; }
 label { display: grid; max-width: 12rem; color: var(--muted); font-size: 12px; }

@@ -1,8 +1,9 @@
 import type { Call, Service } from '../preview/result.js';
 import { printable } from '../text.js';
-import { formatShare } from './format.js';
+import { percent } from '../words.js';
+import { formatNumber } from './format.js';
 import { type Html, html } from './html.js';
-import { describeFlow, formatNumber } from './preview-words.js';
+import { describeFlow } from './preview-words.js';
 import { colourClass, fitted, pixels } from './svg.js';
 
 const [BOX_WIDTH, BOX_HEIGHT] = [150, 44];
@@ -100,7 +101,7 @@ function arrowLabel(call: Call, [first, second]: Place[], places: Place[]): Html
     ? leftOf(first) + BOX_WIDTH + (COLUMN - BOX_WIDTH) * along.x
     : leftOf(second) + BOX_WIDTH / 2;
   const y = second.service ? first.y + (second.y - first.y) * along.y : second.y;
-  const errors = html`<tspan class="bad" x="${x}" dy="13">${formatShare(call.errorShare)} fail</tspan>`;
+  const errors = html`<tspan class="bad" x="${x}" dy="13">${percent(call.errorShare)} fail</tspan>`;
   return html`<text class="rate" x="${x}" y="${pixels(y + (call.errorShare > 0 ? -2 : 4))}" text-anchor="middle">
 ${formatNumber(call.rate)}/s${call.errorShare > 0 ? errors : ''}
 <title>${printable(call.from)} calls ${printable(call.to)}</title></text>\n`;

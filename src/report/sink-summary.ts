@@ -1,8 +1,8 @@
 import { quote } from '../otlp/rules/rule.js';
-import { NAMES, SIGNALS, type Signal } from '../otlp/signals.js';
+import { SIGNALS, type Signal } from '../otlp/signals.js';
 import type { SignalSummary, SinkSummary } from '../sink/summary.js';
 import { printable } from '../text.js';
-import { formatBytes, formatCount, table } from './format.js';
+import { formatBytes, formatCount, itemsLabel, table } from './format.js';
 
 const NAMES_SHOWN = 6;
 const HEADINGS: Record<Signal, string> = {
@@ -30,7 +30,7 @@ function describeTotals({ signals }: SinkSummary, arrived: Signal[]): string {
   const rows = arrived.map((signal) => {
     const { items, resources, requests, bytes } = signals[signal];
     const counts = [items, resources, requests].map(formatCount);
-    return [signal === 'logs' ? 'log records' : NAMES[signal].items, ...counts, formatBytes(bytes)];
+    return [itemsLabel(signal), ...counts, formatBytes(bytes)];
   });
   return table([['Received', 'count', 'resources', 'requests', 'size'], ...rows]);
 }

@@ -1,8 +1,11 @@
 import { greatest, least } from '../numbers.js';
 import type { Chart, Interval, Line, Marker } from '../preview/result.js';
 import { printable } from '../text.js';
+import { formatNumber } from './format.js';
 import { type Html, html } from './html.js';
-import { formatNumber, formatOffset } from './preview-words.js';
+import { formatOffset } from './preview-words.js';
+import type { Scale } from './scales.js';
+import { linear, roundStep } from './scales.js';
 import { colourClass, fitted, pixels } from './svg.js';
 
 const [WIDTH, HEIGHT] = [340, 190];
@@ -10,12 +13,6 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [42, 326, 18, 168];
 const [HOUR, DAY] = [3600, 86_400];
 /** In seconds. Outside their range, steps are round numbers of seconds or of days. */
 const TIME_STEPS = [10, 15, 30, 60, 120, 300, 600, 900, 1800, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR];
-
-/** The least of 1, 2, 5, 10, 20 and so on that is at least `least`. */
-export function roundStep(least: number): number {
-  const decade = 10 ** Math.floor(Math.log10(least));
-  return decade * ([1, 2, 5].find((multiple) => decade * multiple >= least) ?? 10);
-}
 
 function timeStep(least: number): number {
   if (least <= 5) return roundStep(least);
@@ -39,12 +36,6 @@ function valueTicks(lines: Line[]): number[] {
   return multiples(step, Math.floor(low / step), Math.ceil(high / step));
 }
 
-type Scale = (value: number) => number;
-
-function scale({ from, to }: Interval, start: number, end: number): Scale {
-  return (value) => pixels(start + (end - start) * ((value - from) / (to - from)));
-}
-
 /** A piece of a line starts with a stroke of no length, which shows a lone point as a dot. */
 function pathOf({ points }: Line, x: Scale, y: Scale): string {
   const steps = points.map(([time, value], index) => {
@@ -65,8 +56,8 @@ ${isNamed ? html`<text class="bad" x="${middle}" y="${TOP - 6}" text-anchor="mid
 /** Lines over the window with its incidents shaded, as inline SVG. Only a lone incident has room for its name. */
 export function timeChart({ name, lines }: Chart, window: Interval, incidents: Marker[]): Html {
   const levels = valueTicks(lines);
-  const x = scale(window, LEFT, RIGHT);
-  const y = scale({ from: levels[0], to: levels[levels.length - 1] }, BOTTOM, TOP);
+  const x = linear(window.from, window.to, LEFT, RIGHT);
+  const y = linear(levels[0], levels[levels.length - 1], BOTTOM, TOP);
   const step = timeStep((window.to - window.from) / 4);
   const times = multiples(step, Math.ceil(window.from / step), Math.floor(window.to / step));
   const level = (value: number): Html => html`<path class="grid" d="M${LEFT},${y(value)}H${RIGHT}"/>

@@ -3,12 +3,10 @@ import { hasFailed } from '../analysis/trials/judge.js';
 import type { TestTrials, TrialSample, Trials } from '../analysis/trials/result.js';
 import { printable } from '../text.js';
 import { percent } from '../words.js';
-import { formatCount, indented, table } from './format.js';
+import { formatCount, indented, pClause, table } from './format.js';
 
 const MOST_TESTS = 20;
 const HEADINGS = ['failures', 'runs', 'rate', '95% interval', 'errors', 'skipped'];
-
-const formatP = (p: number): string => (p < 0.0001 ? 'p < 0.0001' : `p = ${Number(p.toPrecision(3))}`);
 
 const labelsOf = (samples: unknown[]): string[] => (samples.length > 1 ? ['before', 'after'] : ['']);
 
@@ -27,8 +25,8 @@ function sampleTable(samples: TrialSample[]): string {
 
 function significance({ chiSquared, fisher, adjustedP }: TestTrials): string[] {
   if (typeof chiSquared?.p !== 'number' || !fisher || adjustedP === null) return [];
-  const corrected = adjustedP === fisher.p ? '' : `, corrected for several tests ${formatP(adjustedP)}`;
-  return [`Chi-squared ${formatP(chiSquared.p)}. Fisher ${formatP(fisher.p)}${corrected}.`];
+  const corrected = adjustedP === fisher.p ? '' : `, corrected for several tests ${pClause(adjustedP)}`;
+  return [`Chi-squared ${pClause(chiSquared.p)}. Fisher ${pClause(fisher.p)}${corrected}.`];
 }
 
 function conclusion({ verdict, reason }: Trials | TestTrials): string {

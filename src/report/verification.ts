@@ -1,10 +1,10 @@
 import { describePosition } from '../errors.js';
-import { NAMES, SIGNALS } from '../otlp/signals.js';
+import { SIGNALS } from '../otlp/signals.js';
 import { printable } from '../text.js';
 import type { Check } from '../verify/result.js';
 import type { Verification } from '../verify/verification.js';
 import { counted } from '../words.js';
-import { formatCount, table } from './format.js';
+import { formatCount, signalLabel, table } from './format.js';
 import { describeTimings } from './run-summary.js';
 
 const LONGEST_LINE = 1000;
@@ -36,7 +36,7 @@ function describeCounts({ signals, delay }: Verification): string[] {
   const faults = FAULTS.filter((fault) => used.some((signal) => signals[signal][fault] > 0));
   const columns = ['sent', 'received', ...faults] as const;
   const rows = used.map((signal) => [
-    `${signal} (${NAMES[signal].items})`,
+    signalLabel(signal),
     ...columns.map((column) => formatCount(signals[signal][column])),
   ]);
   return [table([['', ...columns], ...rows]), ...(delay ? describeTimings('Delay', delay) : [])];

@@ -10,6 +10,8 @@ import { makePlan, naturalEnd, type Plan } from './plan.js';
 import { parseShard } from './shard.js';
 
 export interface Forecast {
+  /** The version of this format. */
+  version: 1;
   warnings: Mistake[];
   /** How many of each type are alive at the start. */
   entities: Record<string, number>;
@@ -43,6 +45,7 @@ export function forecast(definition: Definition, options: PeriodOptions & { shar
   const json = makePlan(definition, period, 'json', batching, shard);
   const { streams, populations, warnings } = protobuf.generator;
   return {
+    version: 1,
     warnings: [...warnings, ...lookalikes(definition, populations)],
     entities: Object.fromEntries(definition.entities.map(({ name, count }) => [name, count])),
     series: sum(

@@ -1,8 +1,8 @@
-import { sum } from '../numbers.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { Period } from './period.js';
 import type { Planner } from './planner.js';
 import type { Progress } from './report.js';
+import { totalOf } from './report.js';
 
 /** Longer than a batch's usual age, or the rate would jump with each batch. */
 const RATE_SECONDS = 5;
@@ -19,7 +19,7 @@ export function progressOf(
   return (seconds) => {
     const reached = Math.max(period.from, dispatcher.reached);
     const { signals, latency } = dispatcher.ledger.totals();
-    const accepted = sum(Object.values(signals).map((tally) => tally.accepted));
+    const accepted = totalOf({ signals }, 'accepted');
     recent.push({ seconds, accepted });
     while (seconds - recent[1].seconds >= RATE_SECONDS) recent.shift();
     return {

@@ -1,5 +1,7 @@
 import type { Outcome } from '../delivery/destination.js';
+import { sum } from '../numbers.js';
 import type { Signal } from '../otlp/signals.js';
+import { SIGNALS } from '../otlp/signals.js';
 import type { Timings } from './timings.js';
 
 /** Counts of spans, points or records. `planned = accepted + rejected + failed + unsent`, always. */
@@ -80,4 +82,12 @@ export interface SentBatch {
   ended: number;
   /** Milliseconds from when it was scheduled until it was started. In a backfill, 0. */
   lag: number;
+}
+
+/** One count, over all three signals. */
+export function totalOf<Field extends string>(
+  { signals }: { signals: Record<Signal, Record<Field, number>> },
+  field: Field,
+): number {
+  return sum(SIGNALS.map((signal) => signals[signal][field]));
 }

@@ -15,6 +15,7 @@ import { isRelative, type Period, type PeriodOptions, resolvePeriod } from './pe
 import { makePlan, requireEnd } from './plan.js';
 import { progressOf } from './progress.js';
 import type { Progress, Report, SentBatch } from './report.js';
+import { totalOf } from './report.js';
 import { parseShard, shardName } from './shard.js';
 import { chooseThreads, GZIP_COST } from './threads.js';
 import type { Setup } from './worker-protocol.js';
@@ -165,9 +166,7 @@ export async function run(definition: Definition, options: RunOptions): Promise<
   let complete = false;
   try {
     const report = await deliver(definition, options);
-    complete =
-      report.ended === 'complete' &&
-      Object.values(report.signals).every(({ failed, unsent }) => failed + unsent === 0);
+    complete = report.ended === 'complete' && totalOf(report, 'failed') + totalOf(report, 'unsent') === 0;
     return report;
   } finally {
     await options.destination.close(complete);

@@ -6,21 +6,22 @@ import type { Item } from '../otlp/item.js';
 import { toProtobuf } from '../otlp/rewrite.js';
 import { bySignal, type Encoding, SIGNALS, type Signal } from '../otlp/signals.js';
 import { batches } from '../run/batches.js';
+import { totalOf } from '../run/report.js';
 import { TimingRecorder } from '../run/timings.js';
 import { type TruthOptions, truth } from '../run/truth.js';
 import { grouped } from '../words.js';
 import { changingKeys, checkOf, ExpectationJudge } from './expectation.js';
 import { Expected } from './expected.js';
+import { Fate } from './fate.js';
 import { Findings } from './findings.js';
 import { Origins } from './origins.js';
-import { Fate, Register } from './register.js';
+import { Register } from './register.js';
 import type { Check, Judgement } from './result.js';
 import { type Scanned, type ScannedGroup, scan } from './scan.js';
 import { SecretWatch } from './secrets.js';
 import { SpanMetricsWatch } from './span-metrics.js';
 import { Spool } from './spool.js';
 import { StandardChecks } from './standard.js';
-import { decodeItem } from './strays.js';
 
 /** Sent and received together. Each takes about 45 bytes of memory. */
 export const MOST_ITEMS = 200_000_000;
@@ -174,7 +175,7 @@ export class Audit {
   }
 
   private total(count: 'sent' | 'received' | 'matched'): number {
-    return SIGNALS.reduce((sum, signal) => sum + this.registers[signal][count], 0);
+    return totalOf({ signals: this.registers }, count);
   }
 
   /** Returns the request as protobuf, unless it is one that the definition cuts short on purpose. */
@@ -203,7 +204,7 @@ export class Audit {
     const register = this.registers[signal];
     if (register.addReceived(item, origin, time)) return true;
     const mayBeMade = this.extras.length > 0 || (signal === 'metrics' && this.spanMetrics);
-    const decoded = mayBeMade ? decodeItem(signal, item.record(), origin, this.origins) : undefined;
+    const decoded = mayBeMade ? this.origins.decodeItem(signal, item.record(), origin) : undefined;
     if (decoded && this.spanMetrics?.takes(decoded)) return this.spanMetrics.add(decoded);
     register.addStray(item, origin, time);
     return !(decoded && this.extraFor(decoded)?.judge.where);

@@ -6,8 +6,8 @@ import { attributesOf, findAttribute, type Item } from '../otlp/item.js';
 import { quote } from '../otlp/rules/rule.js';
 import { wilson } from '../statistics/proportions.js';
 import { counted, grouped, percent } from '../words.js';
+import type { Fate } from './fate.js';
 import { Findings } from './findings.js';
-import type { Fate } from './register.js';
 import type { Check } from './result.js';
 import { Table } from './table.js';
 

@@ -1,13 +1,13 @@
 import { InputError } from '../errors.js';
-import { describeDifference, describeItem, differences } from '../otlp/differences.js';
+import { describeItem, differences } from '../otlp/differences.js';
 import type { Item } from '../otlp/item.js';
 import { toProtobuf } from '../otlp/rewrite.js';
 import { type Encoding, NAMES, type Signal } from '../otlp/signals.js';
 import { counted, grouped } from '../words.js';
+import { describeChanged } from './findings.js';
 import { combine } from './fingerprint.js';
 import { Origins } from './origins.js';
 import { type ScannedGroup, scan } from './scan.js';
-import { decodeItem } from './strays.js';
 import { Table } from './table.js';
 
 /** How a file differs from what a run makes now: in all, and in its first items. */
@@ -55,7 +55,7 @@ export async function explainItems(
           const row = counts.rowOf(combine(scanned, origin.a, origin.b));
           if (counts.add(row, side, 1) <= counts.get(row, 1 - side) || surplus.count++ >= MOST_PAIRED)
             continue;
-          const item = decodeItem(signal, scanned.record(), origins.sent(origin), origins);
+          const item = origins.decodeItem(signal, scanned.record(), origins.sent(origin));
           surplus.first.push({ identity: scanned.identity.a, item });
         }
       }
@@ -82,7 +82,7 @@ function describeChanges(removed: Surplus, added: Surplus): string[] {
       .sort((a, b) => a.changes.length - b.changes.length);
     if (!closest) return `- ${describeItem(item)}`;
     unpaired.delete(closest.other);
-    return `~ ${describeItem(item)}: ${closest.changes.slice(0, 3).map(describeDifference).join('; ')}`;
+    return `~ ${describeChanged(item, closest.changes)}`;
   });
   const known = new Set(removed.first.map(({ identity }) => identity));
   const fresh = [...unpaired].filter(({ identity }) => removed.count <= MOST_SHOWN || !known.has(identity));

@@ -2,7 +2,7 @@ import type { Claim, Definition, Expectation } from '../definition/model.js';
 import type { Difference } from '../otlp/differences.js';
 import type { Item } from '../otlp/item.js';
 import { type ClaimJudge, concerns, type ItemClaim, judgeOf, type Outcome } from './claims.js';
-import type { Fate } from './register.js';
+import type { Fate } from './fate.js';
 import type { Check } from './result.js';
 import { Table } from './table.js';
 import { compileWhere } from './where.js';

@@ -1,6 +1,6 @@
 import type { Difference } from '../otlp/differences.js';
 import type { ExpectationJudge } from './expectation.js';
-import type { Fate } from './register.js';
+import type { Fate } from './fate.js';
 import { holdsSecret } from './secrets.js';
 
 /** What the expectations say of one sent item. They are asked only if need be, since that decodes it. */

@@ -1,3 +1,6 @@
+import type { Difference } from '../otlp/differences.js';
+import { describeDifference, describeItem } from '../otlp/differences.js';
+import type { Item } from '../otlp/item.js';
 import { NAMES, SIGNALS, type Signal } from '../otlp/signals.js';
 import { counted, grouped, listed } from '../words.js';
 
@@ -40,3 +43,6 @@ export class Causes {
     return [...shown, ...(commonest.length > CAUSES_SHOWN ? ['and others'] : [])].join(', ');
   }
 }
+
+export const describeChanged = (item: Item, changes: Difference[]): string =>
+  `${describeItem(item)}: ${changes.slice(0, 3).map(describeDifference).join('; ')}`;

@@ -2,9 +2,9 @@ import type { Definition } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { milliseconds } from '../delivery/settings/flags.js';
 import { InputError } from '../errors.js';
-import { SIGNALS } from '../otlp/signals.js';
 import { resolvePeriod } from '../run/period.js';
-import type { Report, Tally } from '../run/report.js';
+import type { Report } from '../run/report.js';
+import { totalOf } from '../run/report.js';
 import { run } from '../run/run.js';
 import { counted, grouped } from '../words.js';
 import type { Audit } from './audit.js';
@@ -12,8 +12,8 @@ import { DEFAULT_SETTLE, DEFAULT_TIMEOUT, type Listening, type VerifyOptions } f
 import { formatMilliseconds, openOutlet } from './outlet.js';
 import { Pipeline } from './pipeline.js';
 import type { Check, Judgement } from './result.js';
-import { check, conclude, interrupted, totalOf, type Verification } from './verification.js';
-import { arrivalCheck, openAudit } from './workflow.js';
+import { check, conclude, interrupted, type Verification } from './verification.js';
+import { arrivalCheck, openAudit, sendingOf } from './workflow.js';
 
 /** In milliseconds. */
 interface Waits {
@@ -64,14 +64,13 @@ function tee(destination: Destination, audit: Audit): Destination {
   };
 }
 
-function deliveryCheck({ signals, ended, problems }: Report): Check {
-  const total = (field: keyof Tally): number =>
-    SIGNALS.reduce((sum, signal) => sum + signals[signal][field], 0);
+function deliveryCheck(report: Report): Check {
+  const { ended, problems } = report;
   const losses = (['rejected', 'failed', 'unsent'] as const)
-    .filter((field) => total(field) > 0)
-    .map((field) => `${grouped(total(field))} ${field}`);
+    .filter((field) => totalOf(report, field) > 0)
+    .map((field) => `${grouped(totalOf(report, field))} ${field}`);
   if (ended !== 'complete') losses.push('and the run was cut short');
-  const observed = [`${counted(total('accepted'), 'items')} accepted`, ...losses].join(', ');
+  const observed = [`${counted(totalOf(report, 'accepted'), 'items')} accepted`, ...losses].join(', ');
   const passed = losses.length === 0;
   return check('everything is delivered to the pipeline', passed, observed, passed ? [] : problems);
 }
@@ -151,8 +150,7 @@ export async function verifyLive(
       return conclude(definition, { checks, start, pipelineOutput, hints });
     }
     options.onStage?.('judging');
-    const { duration, skip, shard, batchBytes } = options;
-    const judgement = audit.judge({ start, duration, skip, shard, batchBytes });
+    const judgement = audit.judge(sendingOf(options, start));
     const arrival = arrivalCheck(audit, options);
     const isLacking = !arrival.passed || lacksItems(judgement);
     const hints = [...(arrival.passed ? [] : [exportHint(passage.listening)]), settleHint(waits.settle)];

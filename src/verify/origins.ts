@@ -1,10 +1,17 @@
 import { entryOf } from '../entry-of.js';
 import { decodePart } from '../otlp/decode.js';
 import { spellValue } from '../otlp/differences.js';
-import type { Origin } from '../otlp/item.js';
+import type { Item, Origin } from '../otlp/item.js';
+import { RECORDS } from '../otlp/paths.js';
+import type { Violation } from '../otlp/rules/rule.js';
+import type { Signal } from '../otlp/signals.js';
+import { asLatin1 } from '../text.js';
 import type { ScannedOrigin } from './scan.js';
 import { Subsets, type Traits } from './subsets.js';
 import { Table } from './table.js';
+
+/** An item, and what was wrong with its encoding. */
+export type Decoded = Item & { flaws: Violation[] };
 
 /** The source of an origin that is like none that was sent. */
 const NO_SOURCE = -1;
@@ -27,8 +34,6 @@ interface Entry {
   original?: number;
 }
 
-const pack = (bytes: Uint8Array): string =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
 const unpack = (text: string): Buffer => Buffer.from(text, 'latin1');
 
 /**
@@ -98,11 +103,19 @@ export class Origins {
     }));
   }
 
+  /** `record` is that of a scanned item, which came with the origin of this number. */
+  decodeItem(signal: Signal, record: Uint8Array, number: number): Decoded {
+    const { resource, scope } = this.decode(number);
+    const flaws: Violation[] = [];
+    const decoded = decodePart(RECORDS[signal], record, (rule, message) => flaws.push({ rule, message }));
+    return { resource, scope, signal, record: decoded, flaws } as Decoded;
+  }
+
   private numberOf(origin: ScannedOrigin): number {
     const number = this.numbers.rowOf(origin);
     if (number < this.entries.length) return number;
     const { resource, scope } = origin.encoded();
-    this.entries.push({ resource: pack(resource), scope: pack(scope) });
+    this.entries.push({ resource: asLatin1(resource), scope: asLatin1(scope) });
     return number;
   }
 

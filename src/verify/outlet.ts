@@ -15,7 +15,7 @@ const QUIET_WHEN_COMPLETE = 1000;
 
 const ADDRESS = /^(?:http:\/\/)?(?:(?:\[([\da-f:.]+)\]|([\w.-]*)):)?(\d+)\/?$/i;
 
-function parseAddress(flag: string, given: number | string = 0): Address {
+function parseListening(flag: string, given: number | string = 0): Address {
   const [, ipv6, name, port] = ADDRESS.exec(String(given).trim()) ?? [];
   if (Number(port) <= 65535) return { host: ipv6 ?? (name || '127.0.0.1'), port: Number(port), flag };
   throw new InputError(
@@ -44,8 +44,8 @@ export async function openOutlet(audit: Audit, { listen, listenGrpc }: VerifyOpt
     noteRefusal: (reason) => audit.refused(reason),
   };
   const addresses = {
-    http: parseAddress('--listen', listen),
-    grpc: parseAddress('--listen-grpc', listenGrpc),
+    http: parseListening('--listen', listen),
+    grpc: parseListening('--listen-grpc', listenGrpc),
   };
   const servers = (await startServers(intake, addresses)) as Required<Servers>;
 

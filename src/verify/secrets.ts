@@ -1,18 +1,16 @@
 import { describeItem, differences } from '../otlp/differences.js';
 import type { Signal } from '../otlp/signals.js';
 import { PLANTED_SECRETS } from '../signals/faults/texts.js';
+import { asLatin1 } from '../text.js';
 import { counted, grouped } from '../words.js';
 import type { Outcome } from './claims.js';
 import { Causes, Findings } from './findings.js';
+import type { Decoded } from './origins.js';
 import { Origins } from './origins.js';
 import { scan } from './scan.js';
-import { type Decoded, decodeItem } from './strays.js';
 
 /** Finding where secrets are means decoding their requests, so only the first leaks are located. */
 const MOST_LOCATED = 10_000;
-
-const textOf = (request: Uint8Array): string =>
-  Buffer.from(request.buffer, request.byteOffset, request.length).toString('latin1');
 
 export const holdsSecret = (text: string): boolean => text.search(PLANTED_SECRETS) >= 0;
 
@@ -21,7 +19,7 @@ function itemsIn(signal: Signal, request: Uint8Array): { hash: string; decode():
   return scan(signal, request).flatMap(({ origin, items }) =>
     items.map((item) => ({
       hash: `${origin.a} ${item.a}`,
-      decode: () => decodeItem(signal, item.record(), origins.sent(origin), origins),
+      decode: () => origins.decodeItem(signal, item.record(), origins.sent(origin)),
     })),
   );
 }
@@ -34,12 +32,12 @@ export class SecretWatch {
   private readonly fields = new Causes();
 
   sent(request: Uint8Array): void {
-    this.planted += textOf(request).match(PLANTED_SECRETS)?.length ?? 0;
+    this.planted += asLatin1(request).match(PLANTED_SECRETS)?.length ?? 0;
   }
 
   received(signal: Signal, request: Uint8Array): void {
     const before = this.leaked;
-    const masked = textOf(request).replace(PLANTED_SECRETS, (secret) => {
+    const masked = asLatin1(request).replace(PLANTED_SECRETS, (secret) => {
       this.leaked++;
       return '*'.repeat(secret.length);
     });

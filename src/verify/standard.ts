@@ -1,5 +1,5 @@
 import type { Resource } from '../otlp/data.js';
-import { type Difference, describeDifference, describeItem } from '../otlp/differences.js';
+import { type Difference, describeItem } from '../otlp/differences.js';
 import { type Item, pointOf } from '../otlp/item.js';
 import { checkAttributes } from '../otlp/rules/common.js';
 import { checkMetric, checkPoint } from '../otlp/rules/metrics.js';
@@ -7,10 +7,11 @@ import { checkLog, checkSpan } from '../otlp/rules/records.js';
 import { type Flag, quote, type Violation } from '../otlp/rules/rule.js';
 import type { Signal } from '../otlp/signals.js';
 import { counted, grouped } from '../words.js';
-import { Causes, Findings } from './findings.js';
-import type { Fate } from './register.js';
+import type { Fate } from './fate.js';
+import { Causes, describeChanged, Findings } from './findings.js';
+import type { Decoded } from './origins.js';
 import type { Check, Counts } from './result.js';
-import type { Decoded, Leftover } from './strays.js';
+import type { Leftover } from './strays.js';
 
 /** Naming an item means decoding it, so a pipeline that loses millions has only the first grouped by name. */
 const MOST_GROUPED = 100_000;
@@ -76,11 +77,7 @@ export class StandardChecks {
     }
     this.arrived.add(signal);
     for (const { field } of changes) this.altered.causes.add(field);
-    if (changes.length > 0)
-      this.altered.add(
-        signal,
-        () => `${describeItem(fate.sent)}: ${changes.slice(0, 3).map(describeDifference).join('; ')}`,
-      );
+    if (changes.length > 0) this.altered.add(signal, () => describeChanged(fate.sent, changes));
     if (fate.hasStrayed || (fate.differences.length > 0 && this.isFlawed(fate.arrivedWith.resource)))
       this.validate(fate.received, fate.sent);
   }

@@ -6,7 +6,7 @@ import { resolvePeriod } from '../run/period.js';
 import type { Audit } from './audit.js';
 import type { VerifyOptions } from './options.js';
 import { conclude, interrupted, type Verification } from './verification.js';
-import { arrivalCheck, openAudit } from './workflow.js';
+import { arrivalCheck, openAudit, sendingOf } from './workflow.js';
 
 function refuseDelays({ expectations }: Definition): void {
   const timed = expectations.filter(({ claims }) => claims.some(({ kind }) => kind === 'maxDelay'));
@@ -40,8 +40,7 @@ export async function verifyStored(
 ): Promise<Verification> {
   refuseDelays(definition);
   const start = new Date(resolvePeriod(options, Date.now()).start).toISOString();
-  const { duration, skip, shard, batchBytes } = options;
-  const sending = { start, duration, skip, shard, batchBytes };
+  const sending = sendingOf(options, start);
   const audit = openAudit(definition, options, 'protobuf');
   try {
     options.onStage?.('judging');

@@ -1,25 +1,12 @@
 import { entryOf } from '../entry-of.js';
-import { decodePart } from '../otlp/decode.js';
 import { type Difference, differences, isAddition } from '../otlp/differences.js';
 import type { Item } from '../otlp/item.js';
-import { RECORDS } from '../otlp/paths.js';
-import type { Violation } from '../otlp/rules/rule.js';
 import type { Signal } from '../otlp/signals.js';
 import type { Expected } from './expected.js';
-import type { Origins } from './origins.js';
+import type { Decoded, Origins } from './origins.js';
 import type { Scanned } from './scan.js';
 import type { Spool } from './spool.js';
 import { type Key, Rows, Table } from './table.js';
-
-/** An item, and what was wrong with its encoding. */
-export type Decoded = Item & { flaws: Violation[] };
-
-export function decodeItem(signal: Signal, record: Uint8Array, origin: number, origins: Origins): Decoded {
-  const { resource, scope } = origins.decode(origin);
-  const flaws: Violation[] = [];
-  const decoded = decodePart(RECORDS[signal], record, (rule, message) => flaws.push({ rule, message }));
-  return { resource, scope, signal, record: decoded, flaws } as Decoded;
-}
 
 export interface Arrival {
   item: Decoded;
@@ -164,7 +151,7 @@ export class Strays {
     return entryOf(this.recent.items, row, () => {
       const position = rows.get(row, STRAY.gigabyte) * GIGABYTE + rows.get(row, STRAY.offset);
       const record = this.spool.read(position, rows.get(row, STRAY.length));
-      return decodeItem(this.signal, record, rows.get(row, STRAY.origin), this.origins);
+      return this.origins.decodeItem(this.signal, record, rows.get(row, STRAY.origin));
     });
   }
 }

@@ -1,5 +1,5 @@
 import type { Definition } from '../definition/model.js';
-import { bySignal, SIGNALS } from '../otlp/signals.js';
+import { bySignal } from '../otlp/signals.js';
 import type { Report } from '../run/report.js';
 import type { Check, Counts, Judgement } from './result.js';
 
@@ -44,7 +44,3 @@ export function check(name: string, passed: boolean, observed: string, examples:
 
 export const interrupted = (): Check =>
   check('the verification finishes', false, 'it was interrupted, so nothing was judged');
-
-export function totalOf({ signals }: Judgement, count: keyof Counts): number {
-  return SIGNALS.reduce((sum, signal) => sum + signals[signal][count], 0);
-}

@@ -1,11 +1,12 @@
 import type { Definition } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { InputError } from '../errors.js';
-import { SIGNALS } from '../otlp/signals.js';
 import { resolveBatching } from '../run/batching.js';
 import { forecast } from '../run/forecast.js';
 import { resolvePeriod } from '../run/period.js';
 import { requireEnd } from '../run/plan.js';
+import { totalOf } from '../run/report.js';
+import type { TruthOptions } from '../run/truth.js';
 import { counted, grouped } from '../words.js';
 import { Audit, MOST_ITEMS } from './audit.js';
 import type { VerifyOptions } from './options.js';
@@ -22,8 +23,7 @@ export function openAudit(
 ): Audit {
   resolveBatching(options);
   requireEnd(definition, resolvePeriod(options, Date.now()), 'only a run that ends can be verified');
-  const { signals } = forecast(definition, options);
-  const items = SIGNALS.reduce((sum, signal) => sum + signals[signal].items, 0);
+  const items = totalOf(forecast(definition, options), 'items');
   if (items > MOST_ITEMS / 2) {
     throw new InputError(
       `the run has about ${grouped(Math.round(items))} items, and at most ${grouped(MOST_ITEMS / 2)} can be verified`,
@@ -37,4 +37,9 @@ export function arrivalCheck({ received }: Audit, { allowEmpty = false }: Verify
   const nothing = allowEmpty ? 'nothing arrived, which is allowed' : 'nothing arrived';
   const observed = received > 0 ? `${counted(received, 'items')} arrived` : nothing;
   return check('something arrives', received > 0 || allowEmpty, observed);
+}
+
+/** The options that decide which items a run has. */
+export function sendingOf({ duration, skip, shard, batchBytes }: VerifyOptions, start: string): TruthOptions {
+  return { start, duration, skip, shard, batchBytes };
 }

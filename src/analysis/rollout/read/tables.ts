@@ -26,8 +26,9 @@ const HEADER: HeaderTest = {
   expected: 'firmware_version, device_id, and either errors and debugs or error_rate',
 };
 
+/** Gives -1 if there is no such column. */
 function indexIn({ header }: Table, file: string, name: string): number {
-  const [index, again] = header.flatMap((cell, i) => (columnKey(cell) === columnKey(name) ? i : []));
+  const [index = -1, again] = header.flatMap((cell, i) => (columnKey(cell) === columnKey(name) ? i : []));
   if (again !== undefined) throw new InputError(`${file} has more than one ${name} column`);
   return index;
 }
@@ -45,7 +46,7 @@ function measureReader(table: Table, file: string): (cells: string[]) => Measure
   ];
   const read = numberReader(
     table,
-    [errors, debugs, rate].filter(({ index }) => index !== undefined),
+    [errors, debugs, rate].filter(({ index }) => index >= 0),
   );
   const amount = (cells: string[], each: NumberColumn, ifMissing?: number): number => {
     const number = read(cells, each) ?? ifMissing;

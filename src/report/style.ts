@@ -1,12 +1,12 @@
 import { html } from './html.js';
 
-export const PREVIEW_STYLE = html`
+export const PAGE_STYLE = html`
 :root {
   color-scheme: light dark;
-  --page: #f5f6f8; --card: #fff; --text: #1b2130; --muted: #626b7d; --rule: #e0e3ea; --bad: #cf2e2e;
+  --page: #f5f6f8; --card: #fff; --text: #1b2130; --muted: #626b7d; --rule: #e0e3ea; --bad: #cf2e2e; --good: #177a4c; --unsure: #946200;
 }
 @media (prefers-color-scheme: dark) {
-  :root { --page: #12151c; --card: #1b202b; --text: #e4e8f0; --muted: #9aa4b8; --rule: #303848; --bad: #ff8078; }
+  :root { --page: #12151c; --card: #1b202b; --text: #e4e8f0; --muted: #9aa4b8; --rule: #303848; --bad: #ff8078; --good: #5fd39b; --unsure: #e8b84a; }
 }
 body {
   font: 14px/1.5 system-ui, sans-serif; color: var(--text); background: var(--page);
@@ -49,7 +49,7 @@ svg .rate { font-size: 11px; paint-order: stroke; stroke: var(--card); stroke-wi
 .grid { stroke: var(--rule); }
 .incident { fill: var(--bad); opacity: 0.13; }
 .muted { color: var(--muted); }
-.bad { color: var(--bad); }
+.bad { color: var(--bad); } .good { color: var(--good); }
 .c0 { color: #3b82e0; } .c1 { color: #e8892b; } .c2 { color: #22a579; } .c3 { color: #9a6be0; }
 .c4 { color: #dd5fa4; } .c5 { color: #23b0cc; } .c6 { color: #c2a712; } .c7 { color: #a5714f; }
 .c8 { color: #7cb23a; } .c9 { color: #6670c4; } .c10 { color: #4f8c8c; } .c11 { color: #e59a8c; }
