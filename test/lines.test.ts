@@ -55,7 +55,7 @@ describe('identity', () => {
       exitCode: 0,
     });
     const { stdout } = await map(dir, 'src/a.c:6', 'main~1', 'main', '--json');
-    expect(JSON.parse(stdout)).toEqual({ from: { path: 'src/a.c', line: 6 }, to: null });
+    expect(JSON.parse(stdout)).toEqual({ version: 1, from: { path: 'src/a.c', line: 6 }, to: null });
   });
 
   test('a line that was edited and restored is new', async () => {
