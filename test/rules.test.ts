@@ -80,6 +80,10 @@ const BROKEN = [
   ['attribute-key-duplicate', [span({ attributes: [a, a] })]],
   [
     'attribute-key-duplicate',
+    [span({ attributes: [...'abcdefghijklmnopqrstuvwxyza'].map((key) => text(key)) })],
+  ],
+  [
+    'attribute-key-duplicate',
     [log({ body: { arrayValue: { values: [{ kvlistValue: { values: [a, a] } }] } } })],
   ],
   ['value-ambiguous', [log({ body: { intValue: 1, boolValue: false } })]],

@@ -34,9 +34,8 @@ export function typesOf(metric: Metric): (typeof METRIC_TYPES)[number][] {
   return METRIC_TYPES.filter((type) => metric[type]);
 }
 
-export function pointsOf(metric: Metric): DataPoint[] {
-  const [type] = typesOf(metric);
-  return metric[type]?.dataPoints ?? [];
+export function pointsOf({ gauge, sum, histogram, exponentialHistogram, summary }: Metric): DataPoint[] {
+  return (gauge ?? sum ?? histogram ?? exponentialHistogram ?? summary)?.dataPoints ?? [];
 }
 
 /** Equal for equal sets of attributes, in any order, under equal prefixes. Its size is fixed. */
