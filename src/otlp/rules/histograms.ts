@@ -12,6 +12,12 @@ function outside(value: number, [lower, upper]: Range): boolean {
   return value < lower - Math.abs(lower) * TOLERANCE || value > upper + Math.abs(upper) * TOLERANCE;
 }
 
+/** The first and the last bucket that hold something, which is where min and max belong. */
+function outermost(counts: bigint[]): number[] {
+  const first = counts.findIndex((count) => count > 0n);
+  return first < 0 ? [] : [first, counts.findLastIndex((count) => count > 0n)];
+}
+
 export function checkHistogram(point: HistogramPoint, flag: Flag): void {
   const { explicitBounds: bounds, bucketCounts: counts } = point;
   checkCounts(point, counts.length === bounds.length + 1 ? total(counts) : point.count, flag);
@@ -19,9 +25,7 @@ export function checkHistogram(point: HistogramPoint, flag: Flag): void {
   if (unordered >= 0) {
     flag('histogram-bounds', `the bounds stop increasing at ${bounds[unordered]}`);
   } else if (counts.length === bounds.length + 1) {
-    const occupied = counts.flatMap((count, i): Range[] =>
-      count > 0n ? [[bounds[i - 1] ?? -Infinity, bounds[i] ?? Infinity]] : [],
-    );
+    const occupied = outermost(counts).map((i): Range => [bounds[i - 1] ?? -Infinity, bounds[i] ?? Infinity]);
     checkExtremes(point, occupied, (value, [lower, upper]) => value <= lower || value > upper, flag);
   } else if (counts.length + bounds.length > 0) {
     flag(
@@ -40,12 +44,10 @@ export function checkExponentialHistogram(point: ExponentialHistogramPoint, flag
   checkExtremes(point, [...below.reverse(), ...zero, ...magnitudes(positive, scale)], outside, flag);
 }
 
-/** The ranges of the buckets that hold something, from the smallest. */
+/** The ranges of the outermost buckets that hold something, from the smallest. */
 function magnitudes({ offset, bucketCounts }: Buckets, scale: number): Range[] {
   const bound = (index: number) => 2 ** (index * 2 ** -scale);
-  return bucketCounts.flatMap((count, i): Range[] =>
-    count > 0n ? [[bound(offset + i), bound(offset + i + 1)]] : [],
-  );
+  return outermost(bucketCounts).map((i) => [bound(offset + i), bound(offset + i + 1)]);
 }
 
 /** The sum is judged by the count, and so only if that is right. */
