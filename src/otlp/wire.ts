@@ -28,10 +28,13 @@ const READS: Record<ScalarType, [wireType: number, source: string]> = {
   sint32: [VARINT, 'reader.sint32()'],
   fixed32: [FIXED32, 'reader.fixed32()'],
   int64: [VARINT, 'wire.int64()'],
-  uint64: [VARINT, 'BigInt.asUintN(64, wire.int64())'],
+  uint64: [VARINT, 'wire.uint64()'],
   fixed64: [FIXED64, 'wire.view.getBigUint64(wire.take(8), true)'],
   sfixed64: [FIXED64, 'wire.view.getBigInt64(wire.take(8), true)'],
 };
+
+/** Those that take one byte, as most counts of buckets do. Each new bigint is an object to collect. */
+const SMALL_INTEGERS = Array.from({ length: 128 }, (_, value) => BigInt(value));
 
 const LONGEST_RECENT = 64;
 /** Short ASCII texts. Keys and names repeat, and comparing one costs far less than making it. */
@@ -69,8 +72,14 @@ class Wire {
   }
 
   int64(): bigint {
+    if (this.bytes[this.reader.pos] < SMALL_INTEGERS.length) return SMALL_INTEGERS[this.bytes[this.take(1)]];
     const { low, high } = this.reader.int64();
     return high === 0 ? BigInt(low >>> 0) : (BigInt(high | 0) << 32n) | BigInt(low >>> 0);
+  }
+
+  uint64(): bigint {
+    const value = this.int64();
+    return value < 0n ? BigInt.asUintN(64, value) : value;
   }
 
   text(): string {
