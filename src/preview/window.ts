@@ -17,9 +17,9 @@ function defaultEnd(definition: Definition, from: number): number {
   const end = naturalEnd(definition);
   if (end < Infinity) return Math.ceil(end / SECOND) * SECOND;
   // Some time after the last incident shows the recovery.
-  const recoveries = definition.incidents
-    .filter(({ to }) => to < Infinity)
-    .map(({ to }) => Math.ceil((to + (to - from) / 5) / MINUTE) * MINUTE);
+  const recoveries = definition.incidents.map(
+    ({ to }) => Math.ceil((to + (to - from) / 5) / MINUTE) * MINUTE,
+  );
   // Most terminals upload only once a day.
   const least = definition.fleet ? 2 * DAY : 60 * MINUTE;
   return Math.min(from + LONGEST, Math.max(from + least, ...recoveries));
