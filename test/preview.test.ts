@@ -32,6 +32,18 @@ const oneLog = (more = {}) => ({
   logs: [{ reportingEntities: ['pod'], rate: 1, ...more }],
 });
 
+test.each([
+  ['text', { 'service.name': 'cart' }, 'cart'],
+  ['missing', {}, 'pod'],
+  ['a number', { 'service.name': 7 }, 'pod'],
+])('names a service whose service.name is %s', (_, attributes, name) => {
+  const definition = define({
+    entities: [{ name: 'pod', count: 1, attributes: { id: 'a', ...attributes } }],
+    rootSpans: [{ name: 'work', reportingEntity: 'pod', rate: 1 }],
+  });
+  expect(preview(definition, { duration: '1m' }).services).toMatchObject([{ name }]);
+});
+
 describe('against the whole run of the shop', () => {
   const shop = loadDefinition(['shop']);
   const window = { skip: '18m', duration: '4m' };

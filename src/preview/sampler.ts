@@ -1,20 +1,18 @@
 import type { Definition, EntityType } from '../definition/model.js';
-import { ENTITY, type Population } from '../entities/population.js';
 import { entryOf } from '../entry-of.js';
-import { code, compile } from '../expression/code.js';
 import { keyOf, uniform } from '../expression/hash.js';
 import type { Syntax } from '../expression/syntax.js';
-import { toData } from '../expression/to-code.js';
 import { decodeRequest } from '../otlp/decode.js';
 import type { Signal } from '../otlp/signals.js';
 import { type Group, groupsOf } from '../otlp/walk.js';
 import { resolveBatching } from '../run/batching.js';
+import { serviceReader } from '../run/recorder.js';
 import { Generator, type Piece } from '../signals/generator.js';
 import { WHOLE } from '../signals/grid.js';
 import type { Stream } from '../signals/stream.js';
 import type { Witness } from '../signals/witness.js';
 import type { Interval } from './result.js';
-import { attributeText, dataText } from './text.js';
+import { attributeText } from './text.js';
 import { overlap } from './window.js';
 
 // Added to every entity, to tell whose a decoded record is and to select one. No other value changes with them.
@@ -50,16 +48,10 @@ function marked(type: EntityType): EntityType {
   return { ...type, attributes };
 }
 
-/** An entity without a `service.name` goes by its type. */
-function serviceReader(population: Population): (entity: number) => unknown {
-  if (!population.has('service.name')) return () => population.name;
-  return compile(ENTITY, code`return ${toData(population.attribute('service.name', ENTITY))};`);
-}
-
 /** Generates chosen parts of a run, which are what the whole run has in those places. */
 export class Sampler {
   readonly generator: Generator;
-  private readonly services: Map<string, (entity: number) => unknown>;
+  private readonly services: Map<string, (entity: number) => string>;
 
   constructor(definition: Definition, start: number, witness?: Witness) {
     const copy = { ...definition, entities: definition.entities.map(marked) };
@@ -67,11 +59,13 @@ export class Sampler {
     // The marks need room too.
     limits.bytes *= 2;
     this.generator = new Generator(copy, start, { encoding: 'protobuf', limits, shard: WHOLE }, witness);
-    this.services = new Map([...this.generator.populations].map(([type, all]) => [type, serviceReader(all)]));
+    this.services = new Map(
+      [...this.generator.populations].map(([type, all]) => [type, serviceReader(all, type)]),
+    );
   }
 
   serviceOf(type: string, entity: number): string {
-    return dataText(this.services.get(type)?.(entity));
+    return this.services.get(type)?.(entity) ?? type;
   }
 
   /** The numbers of a signal's streams, in sets that share their units, as the slices of a large trace do. */

@@ -56,9 +56,10 @@ class SpanGroup {
   }
 }
 
-function serviceReader(population: Population): (entity: number) => string {
+/** Reads an entity's `service.name`. One that has none, or one that isn't text, is called `unnamed`. */
+export function serviceReader(population: Population, unnamed: string): (entity: number) => string {
   const name = population.has('service.name') ? population.attribute('service.name', ENTITY) : undefined;
-  return name && typeOf(name) === 'text' ? compile(ENTITY, code`return ${toCode(name)};`) : () => NO_SERVICE;
+  return name && typeOf(name) === 'text' ? compile(ENTITY, code`return ${toCode(name)};`) : () => unnamed;
 }
 
 /** A witness that adds up what it is told. */
@@ -72,7 +73,7 @@ export class Recorder implements Witness {
   >();
 
   span({ name, kind }: Span, population: Population): ReturnType<Witness['span']> {
-    const serviceOf = entryOf(this.services, population, () => serviceReader(population));
+    const serviceOf = entryOf(this.services, population, () => serviceReader(population, NO_SERVICE));
     const byEntity = new Map<number, SpanGroup>();
     const find = (entity: number): SpanGroup => {
       const identity = { service: serviceOf(entity), name, kind: SPAN_KINDS[kind - 1] };
