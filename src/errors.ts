@@ -93,3 +93,6 @@ export function checkWhole(
   const end = most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : '';
   throw new InputError(`${what} is ${value}, expected a whole number from ${least}${end}`);
 }
+
+/** The input lacks something that it may gain as it grows. */
+export class NotThereYet extends InputError {}

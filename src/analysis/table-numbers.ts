@@ -1,7 +1,6 @@
 import { InputError } from '../errors.js';
-import { quote } from '../otlp/rules/rule.js';
-import type { Table } from './table.js';
-import { isMissing } from './table.js';
+import { quote } from '../text.js';
+import { isMissing, type Table } from './table.js';
 
 export interface NumberColumn {
   index: number;

@@ -1,8 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { InputError, type Position } from '../errors.js';
-import { headOf } from '../otlp/files.js';
-import { quote } from '../otlp/rules/rule.js';
-import { decodeUtf8 } from '../text.js';
+import { headOf } from '../input-files.js';
+import { decodeUtf8, quote } from '../text.js';
 import { literalPath, withDuckDb } from './duckdb.js';
 
 export interface Row {

@@ -1,5 +1,4 @@
-import type { Clock } from '../clock.js';
-import { systemClock } from '../clock.js';
+import { type Clock, systemClock } from '../clock.js';
 import { MILLISECOND, parseDuration } from '../definition/duration.js';
 import { LIMITS } from '../definition/limits.js';
 import type { Destination } from '../delivery/destination.js';

@@ -1,6 +1,5 @@
 import { MILLISECOND, SECOND } from '../definition/duration.js';
-import type { Definition, Timing } from '../definition/model.js';
-import { timedSignals } from '../definition/model.js';
+import { type Definition, type Timing, timedSignals } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { InputError, type Mistake } from '../errors.js';
 import { greatest, least, sum } from '../numbers.js';

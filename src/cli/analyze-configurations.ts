@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import type { ConfigurationsOptions } from '../analysis/configurations/read.js';
-import { checkWritable, saveFile } from '../delivery/writing.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
 import { EXIT } from '../errors.js';
-import type { Io } from './io.js';
-import { printResult } from './io.js';
+import { type Io, printResult } from './io.js';
 
 interface ConfigurationsFlags extends ConfigurationsOptions {
   json?: boolean;

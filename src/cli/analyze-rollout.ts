@@ -2,10 +2,9 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { RolloutOptions } from '../analysis/rollout/analyze.js';
 import type { Look, Rollout, Verdict } from '../analysis/rollout/result.js';
 import { HOUR, parseDuration } from '../definition/duration.js';
-import { checkWritable, saveFile } from '../delivery/writing.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
 import { describeMistake, EXIT } from '../errors.js';
-import type { Io } from './io.js';
-import { interruptible, printResult } from './io.js';
+import { type Io, interruptible, printResult } from './io.js';
 
 interface RolloutFlags extends RolloutOptions {
   watch?: boolean;

@@ -3,8 +3,7 @@ import type { TrialsOptions } from '../analysis/trials/analyze.js';
 import type { FinishedRun } from '../analysis/trials/gather.js';
 import type { Trials, TrialsVerdict } from '../analysis/trials/result.js';
 import { EXIT } from '../errors.js';
-import type { Io } from './io.js';
-import { interruptible, printResult, showStatus, warn } from './io.js';
+import { type Io, interruptible, printResult, showStatus, warn } from './io.js';
 import { wholeNumber } from './options.js';
 
 interface TrialsFlags extends TrialsOptions {

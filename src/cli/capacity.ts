@@ -4,14 +4,13 @@ import type { Capacity } from '../capacity/result.js';
 import type { CapacityOptions } from '../capacity/settings.js';
 import { endpointDestination } from '../delivery/endpoint.js';
 import { ENDPOINTS, type EndpointOptions } from '../delivery/endpoint-options.js';
-import { checkWritable, saveFile } from '../delivery/writing.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
 import { EXIT } from '../errors.js';
 import { describeCapacity, describeStep } from '../report/capacity.js';
 import { capacityPage } from '../report/capacity-page.js';
 import { openEndpoint } from './endpoint.js';
 import { addEndpointOptions, type EndpointFlags } from './endpoint-flags.js';
-import type { Io } from './io.js';
-import { interruptible, printResult, warn } from './io.js';
+import { type Io, interruptible, printResult, warn } from './io.js';
 import {
   addBatchOptions,
   addSignalsOption,

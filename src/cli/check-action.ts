@@ -2,8 +2,7 @@ import { EXIT, InputError } from '../errors.js';
 import { describeChecks } from '../report/verification.js';
 import { checkFixtures } from '../verify/fixtures.js';
 import { readGated } from './gate.js';
-import type { Io } from './io.js';
-import { printResult } from './io.js';
+import { type Io, printResult } from './io.js';
 import type { RunFlags } from './run.js';
 
 export async function checkAction(paths: string[], flags: RunFlags, io: Io): Promise<void> {

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { CoverageOptions, CoverageRun } from '../analysis/coverage/analyze.js';
-import { checkWritable, saveFile } from '../delivery/writing.js';
-import type { Io } from './io.js';
-import { printResult, warn } from './io.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
+import { type Io, printResult, warn } from './io.js';
 
 interface Flags extends CoverageOptions {
   lcov?: string;

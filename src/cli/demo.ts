@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { STARTER } from './init.js';
-import type { Io } from './io.js';
-import { printResult } from './io.js';
+import { type Io, printResult } from './io.js';
 import { readDefinition } from './options.js';
 
 const MINUTES = 5;

@@ -4,8 +4,7 @@ import { endpointDestination } from '../delivery/endpoint.js';
 import { resolveEndpoint } from '../delivery/settings/resolve.js';
 import { InputError } from '../errors.js';
 import type { EndpointFlags } from './endpoint-flags.js';
-import type { Io } from './io.js';
-import { warn } from './io.js';
+import { type Io, warn } from './io.js';
 
 function chooseTargetFile(paths: string[], flags: EndpointFlags): string | undefined {
   if (flags.target !== undefined) return flags.target;

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Io } from './io.js';
-import { warn } from './io.js';
+import { type Io, warn } from './io.js';
 import { type DefinitionFlags, definitionCommand, readDefinition } from './options.js';
 
 interface EntitiesFlags extends DefinitionFlags {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { TestResult } from '../analysis/configurations/results-file.js';
-import { checkWritable, saveFile } from '../delivery/writing.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
 import { EXIT, InputError, type Mistake } from '../errors.js';
 import {
   DEFAULT_BUDGET,
@@ -17,8 +17,7 @@ import { scoreboardPage } from '../report/scoreboard.js';
 import { loadSpace } from '../space/load.js';
 import type { OptionValue } from '../space/model.js';
 import { printable } from '../text.js';
-import type { Io } from './io.js';
-import { interruptible, printResult, warn } from './io.js';
+import { type Io, interruptible, printResult, warn } from './io.js';
 import { splitPair, wholeNumber } from './options.js';
 
 type Limit = [name: string, values: string[]];

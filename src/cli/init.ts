@@ -7,7 +7,7 @@ export const STARTER = new URL('../../definitions/starter.yaml', import.meta.url
 async function copyStarter(file: string): Promise<void> {
   const { mkdir, readFile, writeFile } = await import('node:fs/promises');
   const { dirname } = await import('node:path');
-  const { checkWritable } = await import('../delivery/writing.js');
+  const { checkWritable } = await import('../delivery/saving.js');
   checkWritable(file);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, await readFile(STARTER), { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {

@@ -1,5 +1,4 @@
-import type { Mistake } from '../errors.js';
-import { describeMistake } from '../errors.js';
+import { describeMistake, type Mistake } from '../errors.js';
 
 /** All that a command takes from its process, so that tests can run the command line in theirs. */
 export interface Io {

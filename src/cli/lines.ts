@@ -4,8 +4,7 @@ import type { Command } from 'commander';
 import { mapLines } from '../analysis/lines/mapping.js';
 import { Repository } from '../analysis/lines/repository.js';
 import { InputError } from '../errors.js';
-import type { Io } from './io.js';
-import { toJson } from './io.js';
+import { type Io, toJson } from './io.js';
 
 interface Flags {
   repo: string;

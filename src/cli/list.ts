@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Io } from './io.js';
-import { printResult } from './io.js';
+import { type Io, printResult } from './io.js';
 
 export function addListCommand(program: Command, io: Io): void {
   program

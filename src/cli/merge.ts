@@ -3,8 +3,7 @@ import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { EXIT, InputError } from '../errors.js';
 import type { Report } from '../run/report.js';
-import type { Io } from './io.js';
-import { printResult } from './io.js';
+import { type Io, printResult } from './io.js';
 
 const EXAMPLES = `
 Examples:

@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { checkWritable, saveFile } from '../delivery/writing.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
 import { type PreviewOptions, preview } from '../preview/preview.js';
 import { previewPage } from '../report/preview-page.js';
 import { describePreview } from '../report/preview-text.js';
 import { printable } from '../text.js';
-import type { Io } from './io.js';
-import { printResult, warn } from './io.js';
+import { type Io, printResult, warn } from './io.js';
 import { type DefinitionFlags, definitionCommand, readDefinition } from './options.js';
 
 interface PreviewFlags extends DefinitionFlags, PreviewOptions {

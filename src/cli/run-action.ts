@@ -1,16 +1,15 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Definition } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
 import type { SelfTelemetry } from '../delivery/self-telemetry.js';
-import { checkWritable, saveFile } from '../delivery/writing.js';
 import { EXIT, InputError, type Mistake } from '../errors.js';
 import { describeProgress, describeRun, isDelivered } from '../report/run-summary.js';
 import { resolvePeriod } from '../run/period.js';
 import type { Report } from '../run/report.js';
 import { run } from '../run/run.js';
 import { readGated } from './gate.js';
-import type { Io } from './io.js';
-import { showStatus, toJson, warn } from './io.js';
+import { type Io, showStatus, toJson, warn } from './io.js';
 import type { RunFlags } from './run.js';
 
 function warnOverStatus(io: Io, mistake: Mistake): void {

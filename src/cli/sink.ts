@@ -2,8 +2,7 @@ import type { Command } from 'commander';
 import { systemClock } from '../clock.js';
 import { MILLISECOND, parseDuration } from '../definition/duration.js';
 import { EXIT } from '../errors.js';
-import type { Io } from './io.js';
-import { interruptible, printResult } from './io.js';
+import { type Io, interruptible, printResult } from './io.js';
 import { wholeNumber } from './options.js';
 
 interface SinkFlags {

@@ -7,8 +7,7 @@ import { loadSpace } from '../space/load.js';
 import type { Configuration } from '../space/model.js';
 import { seededRandom } from '../space/random.js';
 import { Space } from '../space/space.js';
-import type { Io } from './io.js';
-import { warn } from './io.js';
+import { type Io, warn } from './io.js';
 import { wholeNumber } from './options.js';
 
 interface SpaceFlags {

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Io } from './io.js';
-import { printResult, warn } from './io.js';
+import { type Io, printResult, warn } from './io.js';
 import {
   addSignalsOption,
   addWindowOptions,

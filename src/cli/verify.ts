@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Destination } from '../delivery/destination.js';
+import { checkWritable, saveFile } from '../delivery/saving.js';
 import { milliseconds } from '../delivery/settings/flags.js';
-import { checkWritable, saveFile } from '../delivery/writing.js';
 import { EXIT, InputError } from '../errors.js';
 import { junitReport } from '../report/junit.js';
 import { describeVerification } from '../report/verification.js';
@@ -9,8 +9,7 @@ import { DEFAULT_SETTLE, DEFAULT_TIMEOUT, type Stage, type VerifyOptions } from 
 import { verify } from '../verify/verify.js';
 import { openEndpoint } from './endpoint.js';
 import { addEndpointOptions, type EndpointFlags } from './endpoint-flags.js';
-import type { Io } from './io.js';
-import { printResult, warn } from './io.js';
+import { type Io, printResult, warn } from './io.js';
 import { addRunOptions, type DefinitionFlags, definitionCommand, readDefinition } from './options.js';
 
 interface VerifyFlags extends DefinitionFlags, EndpointFlags, VerifyOptions {

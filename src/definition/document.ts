@@ -1,8 +1,7 @@
 import * as yaml from 'yaml';
 import { InputError, type Mistake, type Mistakes, type Position } from '../errors.js';
 import type { Scalar } from '../expression/syntax.js';
-import { quote } from '../otlp/rules/rule.js';
-import { shortened } from '../text.js';
+import { quote, shortened } from '../text.js';
 import { grouped } from '../words.js';
 import { LIMITS } from './limits.js';
 

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import { quote } from '../otlp/rules/rule.js';
+import { quote } from '../text.js';
 import { LIMITS } from './limits.js';
 
 export const MILLISECOND = 1e6;

@@ -1,7 +1,6 @@
 import { entryOf } from '../entry-of.js';
 import { describePosition } from '../errors.js';
-import type { Syntax } from '../expression/syntax.js';
-import { identityOfSyntax } from '../expression/syntax.js';
+import { identityOfSyntax, type Syntax } from '../expression/syntax.js';
 import { grouped } from '../words.js';
 import { type Entry, isEmpty } from './document.js';
 import { SECOND } from './duration.js';

@@ -8,8 +8,14 @@ import { type FieldsWith, readMap } from './fields.js';
 import { checkSize, readText } from './files.js';
 import { LIMITS } from './limits.js';
 import type { Reader } from './reader.js';
-import type { Constraint, EntitySpace, Option, OptionValue, SpaceModel } from './space-model.js';
-import { VARIABLE_NAME } from './space-model.js';
+import {
+  type Constraint,
+  type EntitySpace,
+  type Option,
+  type OptionValue,
+  type SpaceModel,
+  VARIABLE_NAME,
+} from './space-model.js';
 import * as schema from './space-schema.js';
 
 type SpaceFields = FieldsWith<typeof schema.space.shape>;

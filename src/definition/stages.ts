@@ -3,8 +3,7 @@ import { grouped } from '../words.js';
 import { parseDuration, SECOND } from './duration.js';
 import type { Fields } from './fields.js';
 import { LIMITS } from './limits.js';
-import type { Definition, Stage } from './model.js';
-import { timedSignals } from './model.js';
+import { type Definition, type Stage, timedSignals } from './model.js';
 import * as schema from './schema.js';
 
 interface GivenStage {

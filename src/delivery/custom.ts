@@ -1,6 +1,12 @@
 import type { Encoding } from '../otlp/signals.js';
-import type { Batch, Destination, Outcome } from './destination.js';
-import { notWritten, untilGivenUp, written } from './destination.js';
+import {
+  type Batch,
+  type Destination,
+  notWritten,
+  type Outcome,
+  untilGivenUp,
+  written,
+} from './destination.js';
 
 export interface CustomOptions {
   /** The default is protobuf. */

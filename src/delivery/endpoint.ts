@@ -1,5 +1,4 @@
-import type { Clock } from '../clock.js';
-import { systemClock } from '../clock.js';
+import { type Clock, systemClock } from '../clock.js';
 import { entryOf } from '../entry-of.js';
 import { bySignal, SIGNALS } from '../otlp/signals.js';
 import type { Destination } from './destination.js';

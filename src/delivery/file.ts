@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { type FileHandle, mkdir, open, rename, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../errors.js';
-import { fileNameOf, signalsIn } from '../otlp/files.js';
+import { fileNameOf, frame, signalsIn } from '../otlp/files.js';
 import { type Format, SIGNALS, type Signal } from '../otlp/signals.js';
-import type { Batch, Destination, Outcome } from './destination.js';
-import { notWritten, written } from './destination.js';
-import { checkWritable, describeWriteError, frame } from './writing.js';
+import { type Batch, type Destination, notWritten, type Outcome, written } from './destination.js';
+import { checkWritable, describeWriteError } from './saving.js';
 
 export interface FileOptions {
   directory: string;

@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { unframe } from '../otlp/grpc.js';
 import { LARGEST_REPLY, type NoReply, type Reply } from './exchange.js';
 import { judgeRefusal } from './http-attempt.js';
 import {
@@ -51,21 +52,10 @@ const STATUS_HINTS: Partial<Record<Status, string>> = {
   UNIMPLEMENTED: 'is this an OTLP receiver, and does it take this signal?',
 };
 
-/** Before each message come a byte that says whether it is compressed, and its length in four. */
-const PREFIX_BYTES = 5;
-
-export function prefixFor(message: Uint8Array, isCompressed: boolean): Buffer {
-  const prefix = Buffer.allocUnsafe(PREFIX_BYTES);
-  prefix[0] = Number(isCompressed);
-  prefix.writeUInt32BE(message.length, 1);
-  return prefix;
-}
-
-/** The one message in `body`, or nothing if it holds anything else. */
+/** Nothing, unless the body is one readable message. */
 function messageIn(body: Buffer): Buffer | undefined {
-  const message = body.subarray(PREFIX_BYTES);
-  if (body.length < PREFIX_BYTES || body.readUInt32BE(1) !== message.length) return undefined;
-  if (body[0] === 0 || message.length === 0) return message;
+  const { message, isCompressed } = unframe(body) ?? {};
+  if (!isCompressed || !message?.length) return message;
   try {
     return process.getBuiltinModule('node:zlib').gunzipSync(message, { maxOutputLength: LARGEST_REPLY });
   } catch {

@@ -1,7 +1,7 @@
 import type { Clock } from '../clock.js';
-import { GRPC_PATHS } from '../otlp/signals.js';
+import { GRPC_PATHS, prefixFor } from '../otlp/grpc.js';
 import { withinLimit } from './exchange.js';
-import { judgeGrpc, prefixFor } from './grpc-attempt.js';
+import { judgeGrpc } from './grpc-attempt.js';
 import { GrpcClient } from './grpc-client.js';
 import type { Transport } from './retry.js';
 import type { Target } from './target.js';

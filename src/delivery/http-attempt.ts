@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { CONTENT_TYPES, type Encoding } from '../otlp/signals.js';
+import { type Encoding, encodingOfType, mediaTypeOf } from '../otlp/signals.js';
 import { jsonOrNothing } from '../text.js';
 import { isSuccess, type NoReply, type Reply } from './exchange.js';
 import { prometheusHint } from './prometheus.js';
@@ -26,13 +26,9 @@ const STATUS_HINTS: Record<number, string> = {
   415: 'try another --protocol',
 };
 
-function mediaType({ headers }: Reply): string {
-  return (headers['content-type'] ?? '').split(';')[0].trim().toLowerCase();
-}
+const mediaType = ({ headers }: Reply): string => mediaTypeOf(headers['content-type']);
 
-function encodingOf(reply: Reply): Encoding | undefined {
-  return (['protobuf', 'json'] as const).find((encoding) => CONTENT_TYPES[encoding] === mediaType(reply));
-}
+const encodingOf = ({ headers }: Reply): Encoding | undefined => encodingOfType(headers['content-type']);
 
 async function judgeSuccess(asked: Asked, reply: Reply): Promise<Attempt> {
   const status = String(reply.status);

@@ -1,5 +1,4 @@
-import type { Clock } from '../clock.js';
-import { unlessAborted } from '../clock.js';
+import { type Clock, unlessAborted } from '../clock.js';
 import type { Auth } from '../definition/target.js';
 import { InputError } from '../errors.js';
 import { jsonOrNothing } from '../text.js';

@@ -1,7 +1,14 @@
+import { frame } from '../otlp/files.js';
 import type { Format } from '../otlp/signals.js';
-import type { Batch, Destination, Outcome } from './destination.js';
-import { notWritten, untilGivenUp, written } from './destination.js';
-import { describeWriteError, frame } from './writing.js';
+import {
+  type Batch,
+  type Destination,
+  notWritten,
+  type Outcome,
+  untilGivenUp,
+  written,
+} from './destination.js';
+import { describeWriteError } from './saving.js';
 
 /** Writes every signal to one stream, which it leaves open. */
 export function streamDestination(

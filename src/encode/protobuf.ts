@@ -4,7 +4,7 @@ import { toInt64 } from '../expression/numbers.js';
 import type { Scalar } from '../expression/syntax.js';
 import { toCode } from '../expression/to-code.js';
 import { constant, type Value } from '../expression/value.js';
-import { type Field, MESSAGES } from '../otlp/schema.js';
+import { type Field, MESSAGES, WIRE_TYPES } from '../otlp/schema.js';
 import { scratch } from '../otlp/scratch.js';
 import type { Content } from './shape.js';
 import {
@@ -23,7 +23,7 @@ import {
 
 const { view, bytes: output } = scratch;
 
-const WIRE = { varint: 0, eightBytes: 1, delimited: 2, fourBytes: 5 };
+const { VARINT, FIXED64, DELIMITED, FIXED32 } = WIRE_TYPES;
 
 function varint(value: bigint | number): Buffer {
   const groups: number[] = [];
@@ -83,7 +83,7 @@ function tag(field: Field, wire: number): Step {
  */
 function delimited(field: Field, steps: Step[]): Step[] {
   const { min, max, open } = sizeOf(steps);
-  if (min === max && !open) return [tag(field, WIRE.delimited), bytes(varint(max)), ...steps];
+  if (min === max && !open) return [tag(field, DELIMITED), bytes(varint(max)), ...steps];
   const width = open ? 4 : varint(max).length;
   const [start, length] = [variable(), variable()];
   const patches = Array.from({ length: width }, (_, i) => {
@@ -91,7 +91,7 @@ function delimited(field: Field, steps: Step[]): Step[] {
     return code`${output}[${start} - ${width - i} | 0] = (${length} >> ${7 * i}) | ${more};`;
   });
   return [
-    tag(field, WIRE.delimited),
+    tag(field, DELIMITED),
     fixed(width, (at) => code`${start} = ${at} + ${width} | 0;`),
     ...steps,
     fixed(0, (at) => lines([code`${length} = ${at} - ${start} | 0;`, ...patches])),
@@ -171,8 +171,8 @@ function number(type: string, content: Content): Step {
 }
 
 function wireTypeOf(type: string): number {
-  if (type === 'fixed32') return WIRE.fourBytes;
-  return type === 'double' || type.endsWith('fixed64') ? WIRE.eightBytes : WIRE.varint;
+  if (type === 'fixed32') return FIXED32;
+  return type === 'double' || type.endsWith('fixed64') ? FIXED64 : VARINT;
 }
 
 function lowerField(field: Field, content: Content): Step[] {

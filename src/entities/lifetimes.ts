@@ -1,5 +1,4 @@
-import type { EntityType, Modification } from '../definition/model.js';
-import { stepsOf } from '../definition/model.js';
+import { type EntityType, type Modification, stepsOf } from '../definition/model.js';
 import { countUpTo, remainder } from '../expression/numbers.js';
 
 /**

@@ -6,8 +6,7 @@ import { findFunction } from './functions/table.js';
 import { applyBinary, applyUnary, toCondition } from './operators.js';
 import { MOST_EXPRESSION_DEPTH } from './parse.js';
 import type { Scope } from './scope.js';
-import type { Syntax } from './syntax.js';
-import { identityOfSyntax } from './syntax.js';
+import { identityOfSyntax, type Syntax } from './syntax.js';
 import { choice, constant, type Value } from './value.js';
 
 /** For each distinct call of a sequence function, a count. */

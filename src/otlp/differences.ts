@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { quote, shortened } from '../text.js';
 import type { AnyValue, KeyValue } from './data.js';
 import { attributesOf, describeTime, type Item, type Origin, pointOf, serviceNameOf } from './item.js';
 import { METRIC_TYPES, RECORDS } from './paths.js';
-import { quote } from './rules/rule.js';
 import { type Field, MESSAGES } from './schema.js';
 
 /** One field that differs. Values are spelt as text, and a side that lacks the field has none. */
@@ -128,9 +128,7 @@ export function differences(before: Item, after: Item): Difference[] {
   return [...recordDifferences(before, after), ...originDifferences(before, after)];
 }
 
-const MOST_SHOWN = 100;
-const shorten = (text: string): string =>
-  text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}...` : text;
+const shorten = (text: string): string => shortened(text, 100);
 
 export function describeDifference({ field, from, to }: Difference): string {
   if (from === undefined) return `${field} was added, as ${shorten(to ?? '')}`;

@@ -1,8 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { InputError, type Position } from '../errors.js';
-import { quote } from './rules/rule.js';
+import { InputError, NotThereYet, type Position } from '../errors.js';
+import { headOf, inspect, linesOf } from '../input-files.js';
+import { quote } from '../text.js';
 import { type Encoding, type Format, NAMES, SIGNALS, type Signal } from './signals.js';
 
 // The files that meltgen and the Collector's file exporter write: requests as lines of JSON, or as
@@ -19,11 +20,7 @@ export interface StoredRequest {
 const EXTENSIONS: Record<Format, string> = { json: 'jsonl', protobuf: 'pb', 'event-log': 'ndjson' };
 const STORED = /^[^.].*\.(jsonl?|ndjson|pb|binpb|proto)$/i;
 
-/** JSON takes up to four times the 64 MiB that OTLP allows a protobuf request. */
-const LONGEST_LINE = 256 * 2 ** 20;
 const CHUNK_BYTES = 4 * 2 ** 20;
-const NEWLINE = 10;
-const CARRIAGE_RETURN = 13;
 
 /** The first byte of the length of a request of 64 MiB. No text begins with one so low. */
 const HIGHEST_LENGTH_BYTE = 4;
@@ -40,14 +37,22 @@ export function fileNameOf(
   return `${format === 'event-log' ? 'event_log' : signal}${part}.${EXTENSIONS[format]}`;
 }
 
+const NEWLINE = Buffer.from('\n');
+
+/** A request as the Collector's file exporter stores it: a line of JSON, or a length and protobuf. */
+export function frame(body: Uint8Array, format: Format): [Uint8Array, Uint8Array] {
+  if (format !== 'protobuf') return [body, NEWLINE];
+  const length = Buffer.alloc(4);
+  length.writeUInt32BE(body.length);
+  return [length, body];
+}
+
 /** The file itself, or a folder's files that may hold requests, in the order of their names. */
 export async function storedFiles(path: string): Promise<string[]> {
-  const found = await stat(path).catch(() => undefined);
-  if (!found) throw new InputError(`there is no file or folder ${path}`);
-  if (!found.isDirectory()) return [path];
+  if (!(await inspect(path)).isDirectory()) return [path];
   const names = (await readdir(path)).filter((name) => STORED.test(name)).sort();
   if (names.length > 0) return names.map((name) => join(path, name));
-  throw new InputError(`the folder ${path} has no .jsonl, .json, .ndjson or .pb files`);
+  throw new NotThereYet(`the folder ${path} has no .jsonl, .json, .ndjson or .pb files`);
 }
 
 /** The requests in a file, or in a folder's files. A folder may also hold other JSON, such as reports. */
@@ -59,33 +64,10 @@ export async function* readRequests(path: string): AsyncIterable<StoredRequest> 
   }
 }
 
-export async function headOf(file: string): Promise<Buffer> {
-  return Buffer.concat(await createReadStream(file, { end: 255 }).toArray());
-}
-
 /** The signal of a JSON request, from its first key. */
 export function signalOf(json: Buffer): Signal | undefined {
   const key = /^\s*\{\s*"(\w+)"/.exec(json.toString('utf8', 0, 256))?.[1];
   return SIGNALS.find((signal) => NAMES[signal].resources === key);
-}
-
-/** A file's lines as bytes, without their ends. */
-export async function* linesOf(file: string): AsyncIterable<Buffer> {
-  let pending: Buffer[] = [];
-  const take = (last: Buffer): Buffer => {
-    const line = pending.length === 0 ? last : Buffer.concat([...pending, last]);
-    pending = [];
-    return line.at(-1) === CARRIAGE_RETURN ? line.subarray(0, -1) : line;
-  };
-  for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; start = end + 1, end = chunk.indexOf(NEWLINE, start))
-      yield take(chunk.subarray(start, end));
-    if (start < chunk.length) pending.push(chunk.subarray(start));
-    if (pending.length * CHUNK_BYTES > LONGEST_LINE)
-      throw new InputError(`${file} has a line of over 256 MiB`);
-  }
-  if (pending.length > 0) yield take(Buffer.alloc(0));
 }
 
 async function* jsonRequests(file: string): AsyncIterable<StoredRequest> {
@@ -122,8 +104,11 @@ async function* protobufRequests(file: string): AsyncIterable<StoredRequest> {
       yield { signal, encoding: 'protobuf', body: rest.subarray(4, end), at };
       rest = rest.subarray(end);
     }
-    if (rest[0] > HIGHEST_LENGTH_BYTE) break;
+    if (rest[0] > HIGHEST_LENGTH_BYTE)
+      throw new InputError([
+        { at, message: 'the file is damaged: no request is as long as it says that the next one is' },
+      ]);
   }
   if (rest.length > 0)
-    throw new InputError([{ at, message: 'the file is damaged, or ends within a request' }]);
+    throw new NotThereYet([{ at, message: 'the file is damaged, or ends within a request' }]);
 }

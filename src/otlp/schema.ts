@@ -31,6 +31,9 @@ export const STATUS_ERROR = 2;
 export const [DELTA, CUMULATIVE] = [1, 2];
 export const NO_RECORDED_VALUE = 1;
 
+/** How protobuf tells the length of a field's value. */
+export const WIRE_TYPES = { VARINT: 0, FIXED64: 1, DELIMITED: 2, FIXED32: 5 };
+
 const one = (number: number, type: Field['type']): Field => ({ number, type });
 const many = (number: number, type: Field['type']): Field => ({ number, type, repeated: true });
 const maybe = (number: number, type: Field['type']): Field => ({ number, type, presence: true });

@@ -1,7 +1,5 @@
 import { workerData } from 'node:worker_threads';
-
-/** The largest request that OTLP allows. */
-export const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
+import { MAX_REQUEST_BYTES } from './signals.js';
 
 /** Where times that many records share are encoded once, clear of any request. */
 export const STAMP_AREA = MAX_REQUEST_BYTES + 1024;

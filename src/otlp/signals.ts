@@ -13,11 +13,18 @@ export const CONTENT_TYPES: Record<Encoding, string> = {
   json: 'application/json',
 };
 
-export const GRPC_PATHS: Record<Signal, string> = {
-  traces: '/opentelemetry.proto.collector.trace.v1.TraceService/Export',
-  metrics: '/opentelemetry.proto.collector.metrics.v1.MetricsService/Export',
-  logs: '/opentelemetry.proto.collector.logs.v1.LogsService/Export',
-};
+/** The largest request that OTLP allows. */
+export const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
+
+/** A Content-Type header without its parameters. */
+export const mediaTypeOf = (header = ''): string => header.split(';')[0].trim().toLowerCase();
+
+export const encodingOfType = (header?: string): Encoding | undefined =>
+  (['protobuf', 'json'] as const).find((encoding) => CONTENT_TYPES[encoding] === mediaTypeOf(header));
+
+/** A run has one format for all signals, or an encoding for each. */
+export const formatOf = (formats: Format | Record<Signal, Encoding>, signal: Signal): Format =>
+  typeof formats === 'string' ? formats : formats[signal];
 
 /** What a signal's parts are called in the schema, from the request down to its records. */
 export interface SignalNames {

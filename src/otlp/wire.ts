@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import type protobuf from 'protobufjs';
+import { quote } from '../text.js';
 import { checkBounds, weightOf } from './bounds.js';
 import { protobufReader } from './protobuf.js';
-import { type Flag, quote } from './rules/rule.js';
+import type { Flag } from './rules/rule.js';
 import { SCALARS } from './scalars.js';
-import { type Field, MESSAGES, type ScalarType } from './schema.js';
+import { type Field, MESSAGES, type ScalarType, WIRE_TYPES } from './schema.js';
 
 // Reads protobuf straight into decoded data. By way of protobufjs's messages, a request takes three times as long.
 
@@ -14,7 +15,7 @@ export function flagText(text: string, flag: Flag): void {
   flag('text-encoding', notUtf8(text));
 }
 
-const [VARINT, FIXED64, DELIMITED, FIXED32] = [0, 1, 2, 5];
+const { VARINT, FIXED64, DELIMITED, FIXED32 } = WIRE_TYPES;
 
 /** Each type's wire type, and the source that reads one. */
 const READS: Record<ScalarType, [wireType: number, source: string]> = {

@@ -7,7 +7,7 @@ import { sampleLogs } from './logs.js';
 import { chartMetrics } from './metrics.js';
 import type { EntitySample, Interval, Preview } from './result.js';
 import { Sampler } from './sampler.js';
-import { measureServices, SpanCounter } from './services.js';
+import { measureServices } from './services.js';
 import { dataText } from './text.js';
 import { studyTraces } from './traces.js';
 import { resolveWindow } from './window.js';
@@ -40,12 +40,12 @@ export function preview(given: Definition, options: PreviewOptions = {}): Previe
     duration: `${window.to - window.from}ns`,
   });
 
-  const counter = new SpanCounter();
-  const sampler = new Sampler({ ...definition, metrics: [], spanMetrics: undefined }, window.start, counter);
-  const services = measureServices(sampler, counter, window);
+  const sampler = new Sampler({ ...definition, metrics: [], spanMetrics: undefined }, window.start);
+  const services = measureServices(sampler, window);
   const traces = studyTraces(sampler, window);
   const metrics = chartMetrics(definition, window);
   return {
+    version: 1,
     seed: definition.seed,
     start: start.toISOString(),
     window: inSeconds(window),

@@ -2,6 +2,8 @@ import type { Forecast } from '../run/forecast.js';
 
 /** A sample of a run, as plain data. Times are seconds on the run's clock, and durations milliseconds. */
 export interface Preview {
+  /** The version of this format. */
+  version: 1;
   seed: number;
   /** The run clock's zero, in ISO 8601. */
   start: string;

@@ -10,7 +10,7 @@ import { serviceReader } from '../run/recorder.js';
 import { Generator, type Piece } from '../signals/generator.js';
 import { WHOLE } from '../signals/grid.js';
 import type { Stream } from '../signals/stream.js';
-import type { Witness } from '../signals/witness.js';
+import type { TraceStream } from '../signals/traces/stream.js';
 import type { Interval } from './result.js';
 import { attributeText } from './text.js';
 import { overlap } from './window.js';
@@ -53,12 +53,12 @@ export class Sampler {
   readonly generator: Generator;
   private readonly services: Map<string, (entity: number) => string>;
 
-  constructor(definition: Definition, start: number, witness?: Witness) {
+  constructor(definition: Definition, start: number) {
     const copy = { ...definition, entities: definition.entities.map(marked) };
     const limits = resolveBatching({});
     // The marks need room too.
     limits.bytes *= 2;
-    this.generator = new Generator(copy, start, { encoding: 'protobuf', limits, shard: WHOLE }, witness);
+    this.generator = new Generator(copy, start, { encoding: 'protobuf', limits, shard: WHOLE });
     this.services = new Map(
       [...this.generator.populations].map(([type, all]) => [type, serviceReader(all, type)]),
     );
@@ -81,10 +81,10 @@ export class Sampler {
   sample(source: number[], time: Interval, items: number): Sample {
     const streams = source.map((index) => this.generator.streams[index]);
     const [{ grid, lifetime = time }] = streams;
-    const unitAt = (moment: number): number => grid.unitsBefore(grid.schedule.countBefore(moment));
+
     const lived = overlap(time, lifetime);
-    const first = unitAt(lived.from);
-    const units = Math.max(0, unitAt(lived.to) - first);
+    const first = grid.unitsBeforeTime(lived.from);
+    const units = Math.max(0, grid.unitsBeforeTime(lived.to) - first);
     const cost = streams.reduce((all, each) => all + each.unitItems + each.maxBytes(1) / BYTES_AS_ITEM, 0);
     const wanted = Math.ceil(items / cost);
     const tried = wanted / Math.max(LEAST_SHARE, grid.sieve?.peakShare ?? 1);
@@ -101,9 +101,10 @@ export class Sampler {
     return { pieces, weight: units / (places * length) };
   }
 
-  /** Generates the pieces, for the witness to see. */
-  write(pieces: Piece[]): void {
-    for (const piece of pieces) this.generator.encode([piece], Infinity);
+  /** For pieces of traces. It is many times cheaper than reading them. */
+  forEachSpan(pieces: Piece[], visit: Parameters<TraceStream['forEachSpan']>[2]): void {
+    for (const { stream, from, to } of pieces)
+      (this.generator.streams[stream] as TraceStream).forEachSpan(from, to, visit);
   }
 
   read(pieces: Piece[]): Reported[] {

@@ -1,8 +1,7 @@
 import { MILLISECOND, SECOND } from '../definition/duration.js';
-import type { Span } from '../definition/model.js';
 import { entryOf } from '../entry-of.js';
 import { sum } from '../numbers.js';
-import type { Witness } from '../signals/witness.js';
+import type { Piece } from '../signals/generator.js';
 import { grouped } from '../words.js';
 import type { Chart, Interval, Service } from './result.js';
 import type { Sampler } from './sampler.js';
@@ -23,37 +22,18 @@ interface Totals {
 }
 
 const noTotals = (): Totals => ({ spans: 0, errors: 0, nanoseconds: 0 });
-const ignore = () => (): void => {};
 
-/** Adds up spans as they are written, which is many times cheaper than decoding them. */
-export class SpanCounter implements Witness {
-  /** By type and then entity. */
-  private readonly totals = new Map<string, Map<number, Totals>>();
-
-  span({ entityType }: Span): ReturnType<Witness['span']> {
-    const byEntity = entryOf(this.totals, entityType, () => new Map<number, Totals>());
-    return (entity, nanoseconds, failed) => {
-      let totals = byEntity.get(entity);
-      if (!totals) {
-        totals = noTotals();
-        byEntity.set(entity, totals);
-      }
-      totals.spans++;
-      totals.errors += Number(failed);
-      totals.nanoseconds += nanoseconds;
-    };
-  }
-
-  readonly touched = ignore;
-  readonly fault = ignore;
-
-  /** Hands over what was counted since the last time. */
-  drain(take: (type: string, entity: number, totals: Totals) => void): void {
-    for (const [type, byEntity] of this.totals) {
-      for (const [entity, totals] of byEntity) take(type, entity, totals);
-      byEntity.clear();
-    }
-  }
+/** The totals of a sample's spans, by type and then entity. */
+function countSpans(sampler: Sampler, pieces: Piece[]): Map<string, Map<number, Totals>> {
+  const byType = new Map<string, Map<number, Totals>>();
+  const noEntities = () => new Map<number, Totals>();
+  sampler.forEachSpan(pieces, (type, entity, nanoseconds, failed) => {
+    const totals = entryOf(entryOf(byType, type, noEntities), entity, noTotals);
+    totals.spans++;
+    totals.errors += Number(failed);
+    totals.nanoseconds += nanoseconds;
+  });
+  return byType;
 }
 
 function chartsOf(services: [string, Totals[]][], steps: Interval[]): Chart[] {
@@ -79,10 +59,10 @@ function chartsOf(services: [string, Totals[]][], steps: Interval[]): Chart[] {
   ];
 }
 
-/** Each service's spans over time, the busiest first. `counter` is the sampler's witness. */
+/** Each service's spans over time, the busiest first.  */
 export function measureServices(
   sampler: Sampler,
-  counter: SpanCounter,
+
   window: Window,
 ): { services: Service[]; charts: Chart[]; notes: string[] } {
   const steps = stepsOf(window, STEPS);
@@ -90,22 +70,25 @@ export function measureServices(
   const entities = sum([...sampler.generator.populations.values()].map(({ roster }) => roster.size));
   const most = entities > MANY_ENTITIES ? MOST_SPANS.amongMany : MOST_SPANS.usually;
   const byService = new Map<string, Totals[]>();
+  const totalsOf = (name: string) =>
+    byService.size < MOST_SERVICES
+      ? entryOf(byService, name, () => steps.map(noTotals))
+      : byService.get(name);
   let [counted, isWhole] = [0, true];
   steps.forEach((time, step) => {
     for (const source of sources) {
       const { pieces, weight } = sampler.sample(source, time, most / steps.length / sources.length);
       isWhole &&= weight === 1;
-      sampler.write(pieces);
-      counter.drain((type, entity, { spans, errors, nanoseconds }) => {
-        const name = sampler.serviceOf(type, entity);
-        if (!byService.has(name) && byService.size < MOST_SERVICES) byService.set(name, steps.map(noTotals));
-        const totals = byService.get(name)?.[step];
-        if (!totals) return;
-        totals.spans += spans * weight;
-        totals.errors += errors * weight;
-        totals.nanoseconds += nanoseconds * weight;
-        counted += spans;
-      });
+      for (const [type, byEntity] of countSpans(sampler, pieces)) {
+        for (const [entity, { spans, errors, nanoseconds }] of byEntity) {
+          const totals = totalsOf(sampler.serviceOf(type, entity))?.[step];
+          if (!totals) continue;
+          totals.spans += spans * weight;
+          totals.errors += errors * weight;
+          totals.nanoseconds += nanoseconds * weight;
+          counted += spans;
+        }
+      }
     }
   });
   if (counted === 0) return { services: [], charts: [], notes: [] };

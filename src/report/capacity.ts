@@ -1,5 +1,5 @@
 import type { Breach, Capacity, CapacityStep } from '../capacity/result.js';
-import { NAMES, SIGNALS } from '../otlp/signals.js';
+import { formatOf, NAMES, SIGNALS } from '../otlp/signals.js';
 import { counted, listed, percent } from '../words.js';
 import { formatBytes, formatCount, formatTime, table } from './format.js';
 
@@ -37,7 +37,7 @@ export function stepRows(steps: CapacityStep[]): string[][] {
 /** What it takes to repeat the search. */
 export function describeConditions({ destination, encoding, seed, limits }: Capacity): string[] {
   const { p99, rejected, lag } = limits;
-  const encodings = typeof encoding === 'string' ? [encoding] : [...new Set(Object.values(encoding))];
+  const encodings = [...new Set(SIGNALS.map((signal) => formatOf(encoding, signal)))];
   return [
     `Sent to ${destination} as ${listed(encodings)}, with seed ${seed}.`,
     `Limits: p99 ${formatTime(p99)} from the scheduled time, ` +

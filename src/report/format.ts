@@ -1,5 +1,4 @@
-import type { Signal } from '../otlp/signals.js';
-import { NAMES } from '../otlp/signals.js';
+import { NAMES, type Signal } from '../otlp/signals.js';
 import { grouped } from '../words.js';
 
 // Written without Intl, whose first use costs more than the rest of a short command.

@@ -5,8 +5,7 @@ import { printable } from '../text.js';
 import { formatCount, formatNumber } from './format.js';
 import { type Html, html } from './html.js';
 import { plot, segment, thinned, tick } from './rollout-plot.js';
-import type { Scale } from './scales.js';
-import { logarithmic } from './scales.js';
+import { logarithmic, type Scale } from './scales.js';
 import { fitted } from './svg.js';
 
 const MOST_MARKS = 500;

@@ -5,8 +5,7 @@ import { greatest, least } from '../numbers.js';
 import { formatCount, formatNumber } from './format.js';
 import { type Html, html } from './html.js';
 import { level, plot, segment, stretched, tick } from './rollout-plot.js';
-import type { Scale } from './scales.js';
-import { linear, logarithmic, roundStep } from './scales.js';
+import { linear, logarithmic, roundStep, type Scale } from './scales.js';
 
 const [TOP, BOTTOM, HEIGHT] = [20, 190, 212];
 const HOUR_STEPS = [1, 2, 3, 6, 12, 24];

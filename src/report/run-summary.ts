@@ -1,6 +1,5 @@
 import { SIGNALS } from '../otlp/signals.js';
-import type { Progress, Report } from '../run/report.js';
-import { totalOf } from '../run/report.js';
+import { type Progress, type Report, totalOf } from '../run/report.js';
 import type { Timings } from '../run/timings.js';
 import { counted } from '../words.js';
 import { formatBytes, formatCount, formatTime, signalLabel, table } from './format.js';

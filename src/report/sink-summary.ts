@@ -1,7 +1,6 @@
-import { quote } from '../otlp/rules/rule.js';
 import { SIGNALS, type Signal } from '../otlp/signals.js';
 import type { SignalSummary, SinkSummary } from '../sink/summary.js';
-import { printable } from '../text.js';
+import { printable, quote } from '../text.js';
 import { formatBytes, formatCount, itemsLabel, table } from './format.js';
 
 const NAMES_SHOWN = 6;

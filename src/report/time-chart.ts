@@ -4,8 +4,7 @@ import { printable } from '../text.js';
 import { formatNumber } from './format.js';
 import { type Html, html } from './html.js';
 import { formatOffset } from './preview-words.js';
-import type { Scale } from './scales.js';
-import { linear, roundStep } from './scales.js';
+import { linear, roundStep, type Scale } from './scales.js';
 import { colourClass, fitted, pixels } from './svg.js';
 
 const [WIDTH, HEIGHT] = [340, 190];

@@ -1,6 +1,6 @@
 import { parseDuration } from '../definition/duration.js';
 import { checkWhole } from '../errors.js';
-import { MAX_REQUEST_BYTES } from '../otlp/scratch.js';
+import { MAX_REQUEST_BYTES } from '../otlp/signals.js';
 import type { BatchLimits } from '../signals/stream.js';
 
 export interface BatchOptions {

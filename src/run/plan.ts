@@ -1,5 +1,4 @@
-import type { Definition } from '../definition/model.js';
-import { timedSignals } from '../definition/model.js';
+import { type Definition, timedSignals } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { InputError } from '../errors.js';
 import { Generator } from '../signals/generator.js';

@@ -1,8 +1,7 @@
 import type { Dispatcher } from './dispatcher.js';
 import type { Period } from './period.js';
 import type { Planner } from './planner.js';
-import type { Progress } from './report.js';
-import { totalOf } from './report.js';
+import { type Progress, totalOf } from './report.js';
 
 /** Longer than a batch's usual age, or the rate would jump with each batch. */
 const RATE_SECONDS = 5;

@@ -1,7 +1,6 @@
 import type { Outcome } from '../delivery/destination.js';
 import { sum } from '../numbers.js';
-import type { Signal } from '../otlp/signals.js';
-import { SIGNALS } from '../otlp/signals.js';
+import { SIGNALS, type Signal } from '../otlp/signals.js';
 import type { Timings } from './timings.js';
 
 /** Counts of spans, points or records. `planned = accepted + rejected + failed + unsent`, always. */

@@ -1,5 +1,4 @@
-import type { Clock } from '../clock.js';
-import { systemClock } from '../clock.js';
+import { type Clock, systemClock } from '../clock.js';
 import type { Definition } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { ENDPOINTS, FIRST_ANSWERS } from '../delivery/endpoint-options.js';
@@ -14,8 +13,7 @@ import { prometheusLookalikes } from './lookalikes.js';
 import { isRelative, type Period, type PeriodOptions, resolvePeriod } from './period.js';
 import { makePlan, requireEnd } from './plan.js';
 import { progressOf } from './progress.js';
-import type { Progress, Report, SentBatch } from './report.js';
-import { totalOf } from './report.js';
+import { type Progress, type Report, type SentBatch, totalOf } from './report.js';
 import { parseShard, shardName } from './shard.js';
 import { chooseThreads, GZIP_COST } from './threads.js';
 import type { Setup } from './worker-protocol.js';

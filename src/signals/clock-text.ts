@@ -1,9 +1,7 @@
 import { DAY_IN_MILLISECONDS } from '../definition/duration.js';
 import { type Code, code } from '../expression/code.js';
-import type { Format } from '../expression/formats.js';
-import { writeThreeDigits } from '../expression/formats.js';
-import type { Value } from '../expression/value.js';
-import { formatted } from '../expression/value.js';
+import { type Format, writeThreeDigits } from '../expression/formats.js';
+import { formatted, type Value } from '../expression/value.js';
 import { scratch } from '../otlp/scratch.js';
 
 const { view } = scratch;

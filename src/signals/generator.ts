@@ -1,5 +1,4 @@
-import type { Definition } from '../definition/model.js';
-import { timedSignals } from '../definition/model.js';
+import { type Definition, timedSignals } from '../definition/model.js';
 import { type Context, type Population, populate } from '../entities/population.js';
 import { InputError, type Mistake, Mistakes } from '../errors.js';
 import { scratch } from '../otlp/scratch.js';

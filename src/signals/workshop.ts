@@ -8,7 +8,7 @@ import { compileExpression } from '../expression/compile.js';
 import { keyOf } from '../expression/hash.js';
 import { type Scope, within } from '../expression/scope.js';
 import { constant, type Value } from '../expression/value.js';
-import type { Encoding, Format, Signal } from '../otlp/signals.js';
+import { type Encoding, type Format, formatOf, type Signal } from '../otlp/signals.js';
 import type { Planter } from './faults/planter.js';
 import type { Shard } from './grid.js';
 import type { Incidents, Reach } from './incidents.js';
@@ -54,7 +54,7 @@ export class Workshop {
     private readonly setting: Setting,
   ) {
     const { encoding, limits } = setting.options;
-    const format = typeof encoding === 'string' ? encoding : encoding[signal];
+    const format = formatOf(encoding, signal);
     this.isEventLog = format === 'event-log';
     this.encoder = new Encoder(signal, format === 'event-log' ? 'json' : format);
     this.limits = { items: limits.items, bytes: limits.bytes - this.encoder.request.maxBytes };

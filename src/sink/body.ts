@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { InputError } from '../errors.js';
-import { quote } from '../otlp/rules/rule.js';
+import { quote } from '../text.js';
 
 /** Why a request is not taken, with the HTTP status that says so. */
 export class Refusal extends Error {

@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../errors.js';
+import { fileNameOf } from '../otlp/files.js';
 import type { Signal } from '../otlp/signals.js';
 
 export function prepareFolder(folder: string): void {
@@ -26,7 +27,7 @@ export function prepareFolder(folder: string): void {
 
 /** Synchronous, so that lines never interleave and a request is answered only once it is in the file. */
 export function appendLine(folder: string, signal: Signal, line: string): void {
-  const file = openSync(join(folder, `${signal}.jsonl`), 'a');
+  const file = openSync(join(folder, fileNameOf(signal, 'json')), 'a');
   const { size } = fstatSync(file);
   try {
     appendFileSync(file, line);

@@ -4,8 +4,9 @@ import {
   type Http2ServerResponse,
   type Http2Session,
 } from 'node:http2';
-import { quote } from '../otlp/rules/rule.js';
-import { GRPC_PATHS, SIGNALS } from '../otlp/signals.js';
+import { GRPC_PATHS, PREFIX_BYTES, unframe } from '../otlp/grpc.js';
+import { SIGNALS } from '../otlp/signals.js';
+import { quote } from '../text.js';
 import { Refusal, readBytes, statusOf, uncompress } from './body.js';
 import { type Address, type Intake, type Listener, listen } from './listen.js';
 
@@ -18,8 +19,6 @@ const CODES: Record<number, [code: number, name: string]> = {
   500: [13, 'INTERNAL'],
 };
 
-/** Before each message: a byte that says whether it is compressed, and four for its length. */
-const PREFIX_BYTES = 5;
 /** Clients limit the size of headers. */
 const LONGEST_MESSAGE = 500;
 const HEADERS = { 'content-type': 'application/grpc', 'grpc-accept-encoding': 'gzip' };
@@ -74,10 +73,8 @@ async function answer(
 }
 
 async function readMessage(request: Http2ServerRequest, limit: number): Promise<Buffer> {
-  const frame = await readBytes(request, limit, PREFIX_BYTES);
-  if (frame.length < PREFIX_BYTES || frame.readUInt32BE(1) !== frame.length - PREFIX_BYTES) {
-    throw new Refusal(400, 'the call does not hold exactly one whole gRPC message');
-  }
-  const compression = frame[0] === 0 ? 'identity' : String(request.headers['grpc-encoding'] ?? '');
-  return uncompress(frame.subarray(PREFIX_BYTES), compression, limit);
+  const framed = unframe(await readBytes(request, limit, PREFIX_BYTES));
+  if (!framed) throw new Refusal(400, 'the call does not hold exactly one whole gRPC message');
+  const compression = framed.isCompressed ? String(request.headers['grpc-encoding'] ?? '') : 'identity';
+  return uncompress(framed.message, compression, limit);
 }

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { protobufType } from '../otlp/protobuf.js';
-import { quote } from '../otlp/rules/rule.js';
-import { CONTENT_TYPES, type Encoding, SIGNALS } from '../otlp/signals.js';
+import { CONTENT_TYPES, type Encoding, encodingOfType, SIGNALS } from '../otlp/signals.js';
+import { quote } from '../text.js';
 import { checkSize, Refusal, readBytes, statusOf, uncompress } from './body.js';
 import type { Intake } from './listen.js';
 
@@ -9,7 +9,7 @@ import type { Intake } from './listen.js';
 export function createHttpServer(intake: Intake, maxRequestBytes: number): Server {
   // Closing an idle connection can race with a sender's next request, which is then late or lost.
   return createServer({ keepAliveTimeout: 0 }, async (request, response) => {
-    const encoding = encodingOf(request);
+    const encoding = encodingOfType(request.headers['content-type']);
     try {
       const signal = routeOf(request);
       if (!encoding) {
@@ -31,11 +31,6 @@ export function createHttpServer(intake: Intake, maxRequestBytes: number): Serve
       refuse(response, status, message, encoding ?? 'json');
     }
   });
-}
-
-function encodingOf({ headers }: IncomingMessage): Encoding | undefined {
-  const type = headers['content-type']?.split(';')[0].trim().toLowerCase();
-  return (['protobuf', 'json'] as const).find((encoding) => CONTENT_TYPES[encoding] === type);
 }
 
 function routeOf({ url = '', method }: IncomingMessage) {

@@ -1,8 +1,6 @@
+import { MAX_REQUEST_BYTES } from '../otlp/signals.js';
 import { createHttpServer } from './http.js';
 import { type Address, type Intake, type Listener, listen } from './listen.js';
-
-/** OTLP's limit on a request. */
-export const MOST_REQUEST_BYTES = 64 * 2 ** 20;
 
 export interface Servers {
   /** The base URL, to which senders add /v1/traces and so on. */
@@ -17,7 +15,7 @@ export interface Servers {
 export async function startServers(
   intake: Intake,
   addresses: { http: Address; grpc?: Address },
-  maxRequestBytes = MOST_REQUEST_BYTES,
+  maxRequestBytes = MAX_REQUEST_BYTES,
 ): Promise<Servers> {
   const http = await listen(createHttpServer(intake, maxRequestBytes), addresses.http);
   let grpc: Listener | undefined;

@@ -1,6 +1,7 @@
-import { InputError } from '../errors.js';
+import { checkWhole, InputError } from '../errors.js';
+import { MAX_REQUEST_BYTES } from '../otlp/signals.js';
 import { Receiver, type ReceiverOptions } from './receiver.js';
-import { MOST_REQUEST_BYTES, type Servers, startServers } from './servers.js';
+import { type Servers, startServers } from './servers.js';
 import type { SinkSummary } from './summary.js';
 
 export type { Received } from './receiver.js';
@@ -25,12 +26,10 @@ export interface Sink extends Servers {
 export function startSink(options: SinkOptions & { grpcPort: number }): Promise<Required<Sink>>;
 export function startSink(options?: SinkOptions): Promise<Sink>;
 export async function startSink(options: SinkOptions = {}): Promise<Sink> {
-  const { port = 0, grpcPort, host = '127.0.0.1', maxRequestBytes = MOST_REQUEST_BYTES } = options;
+  const { port = 0, grpcPort, host = '127.0.0.1', maxRequestBytes = MAX_REQUEST_BYTES } = options;
   // Node would take an empty host, such as an unset shell variable, to mean every interface.
   if (host === '') throw new InputError('the host is empty', 'Leave it out for loopback, or give 0.0.0.0.');
-  if (!Number.isInteger(maxRequestBytes) || maxRequestBytes < 1 || maxRequestBytes > 2 ** 30) {
-    throw new InputError(`maxRequestBytes is ${maxRequestBytes}, expected a whole number from 1 to 2^30`);
-  }
+  checkWhole('maxRequestBytes', maxRequestBytes, 1, 2 ** 30);
   const receiver = new Receiver(options);
   const http = { host, port, flag: '--port' };
   const grpc = grpcPort === undefined ? undefined : { host, port: grpcPort, flag: '--grpc-port' };

@@ -4,7 +4,7 @@ import { InputError, Mistakes } from '../errors.js';
 import { isAddition } from '../otlp/differences.js';
 import type { Item } from '../otlp/item.js';
 import { toProtobuf } from '../otlp/rewrite.js';
-import { bySignal, type Encoding, SIGNALS, type Signal } from '../otlp/signals.js';
+import { bySignal, type Encoding, formatOf, SIGNALS, type Signal } from '../otlp/signals.js';
 import { batches } from '../run/batches.js';
 import { totalOf } from '../run/report.js';
 import { TimingRecorder } from '../run/timings.js';
@@ -169,7 +169,7 @@ export class Audit {
   }
 
   private encodingOf(signal: Signal): Encoding {
-    const format = typeof this.encoding === 'string' ? this.encoding : this.encoding[signal];
+    const format = formatOf(this.encoding, signal);
     if (format === 'event-log') throw new InputError('only OTLP can be verified, and an event log is not');
     return format;
   }

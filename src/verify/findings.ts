@@ -1,5 +1,4 @@
-import type { Difference } from '../otlp/differences.js';
-import { describeDifference, describeItem } from '../otlp/differences.js';
+import { type Difference, describeDifference, describeItem } from '../otlp/differences.js';
 import type { Item } from '../otlp/item.js';
 import { NAMES, SIGNALS, type Signal } from '../otlp/signals.js';
 import { counted, grouped, listed } from '../words.js';

@@ -1,11 +1,10 @@
 import { InputError } from '../errors.js';
 import { mix } from '../expression/hash.js';
 import { MAX_NESTING } from '../otlp/bounds.js';
-import { MESSAGES } from '../otlp/schema.js';
+import { MESSAGES, WIRE_TYPES } from '../otlp/schema.js';
 import type { Key } from './table.js';
 
-const [VARINT, FIXED_64, FIXED_32] = [0, 1, 5];
-export const DELIMITED = 2;
+const { VARINT, FIXED64, DELIMITED, FIXED32 } = WIRE_TYPES;
 
 /** Steps through the fields of protobuf messages, without making anything of them. */
 class WireReader {
@@ -31,8 +30,8 @@ class WireReader {
     let length = 0;
     if (this.wireType === DELIMITED) length = this.varint() >>> 0;
     else if (this.wireType === VARINT) this.varint();
-    else if (this.wireType === FIXED_64) length = 8;
-    else if (this.wireType === FIXED_32) length = 4;
+    else if (this.wireType === FIXED64) length = 8;
+    else if (this.wireType === FIXED32) length = 4;
     else throw new InputError(`a field has the unknown wire type ${this.wireType}`);
     this.start = this.position;
     if (this.position + length > end) throw new InputError('a field runs past the end of its message');
@@ -153,7 +152,7 @@ export class Fingerprinter extends WireReader implements Key {
 
   private fixedValue(): void {
     this.a = this.view.getInt32(this.start, true);
-    this.b = this.wireType === FIXED_64 ? this.view.getInt32(this.start + 4, true) : 0;
+    this.b = this.wireType === FIXED64 ? this.view.getInt32(this.start + 4, true) : 0;
   }
 
   private bytesValue(): void {

@@ -1,9 +1,9 @@
 import { systemClock } from '../clock.js';
 import { formatDuration, MILLISECOND } from '../definition/duration.js';
 import { InputError } from '../errors.js';
-import { quote } from '../otlp/rules/rule.js';
 import type { Address, Intake } from '../sink/listen.js';
 import { type Servers, startServers } from '../sink/servers.js';
+import { quote } from '../text.js';
 import type { Audit } from './audit.js';
 import type { VerifyOptions } from './options.js';
 import type { Check } from './result.js';

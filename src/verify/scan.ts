@@ -1,8 +1,8 @@
 import { InputError } from '../errors.js';
 import { METRIC_TYPES, RECORDS } from '../otlp/paths.js';
-import { MESSAGES } from '../otlp/schema.js';
+import { MESSAGES, WIRE_TYPES } from '../otlp/schema.js';
 import type { Signal } from '../otlp/signals.js';
-import { combine, DELIMITED, Fingerprinter, RULES } from './fingerprint.js';
+import { combine, Fingerprinter, RULES } from './fingerprint.js';
 import type { Key } from './table.js';
 
 /** A resource and a scope, still encoded. */
@@ -59,6 +59,7 @@ export interface ScannedGroup {
 
 type Range = [start: number, end: number];
 
+const { DELIMITED } = WIRE_TYPES;
 const ABSENT: Range = [0, 0];
 
 /** The three signals number these alike. */

@@ -5,8 +5,7 @@ import { asLatin1 } from '../text.js';
 import { counted, grouped } from '../words.js';
 import type { Outcome } from './claims.js';
 import { Causes, Findings } from './findings.js';
-import type { Decoded } from './origins.js';
-import { Origins } from './origins.js';
+import { type Decoded, Origins } from './origins.js';
 import { scan } from './scan.js';
 
 /** Finding where secrets are means decoding their requests, so only the first leaks are located. */

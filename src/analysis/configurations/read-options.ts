@@ -1,8 +1,8 @@
 import { entryOf } from '../../entry-of.js';
 import { InputError } from '../../errors.js';
-import { quote } from '../../otlp/rules/rule.js';
 import type { Option, OptionValue } from '../../space/model.js';
 import { suggest } from '../../suggest.js';
+import { quote } from '../../text.js';
 import { grouped } from '../../words.js';
 import type { Outcome, Run } from './result.js';
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.js';
-import { quote } from '../../otlp/rules/rule.js';
+import { quote } from '../../text.js';
 import { columnKey, isMissing } from '../table.js';
 import { isTestError } from '../test-command.js';
 import type { TrialOutcome } from '../trials/record.js';

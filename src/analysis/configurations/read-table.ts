@@ -1,5 +1,5 @@
 import { InputError, placing } from '../../errors.js';
-import { quote } from '../../otlp/rules/rule.js';
+import { quote } from '../../text.js';
 import { grouped } from '../../words.js';
 import { columnKey, type HeaderTest, readTable, type Table } from '../table.js';
 import { outcomeOfWord } from '../trials/spans.js';

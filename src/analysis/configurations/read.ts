@@ -1,7 +1,7 @@
-import { stat } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../errors.js';
-import { headOf, signalOf } from '../../otlp/files.js';
+import { headOf, inspect } from '../../input-files.js';
+import { signalOf } from '../../otlp/files.js';
 import type { Option } from '../../space/model.js';
 import { Space } from '../../space/space.js';
 import { analyzeRuns } from './analyze.js';
@@ -31,10 +31,7 @@ type Results = Awaited<ReturnType<typeof readResults>>;
 const KINDS = "Give explore's results, a CSV or Parquet table, or OTLP spans in a file or a folder.";
 
 async function readSource(path: string, choices: ColumnOptions): Promise<Results | Observed> {
-  const found = await stat(path).catch(() => undefined);
-  if (!found) throw new InputError(`there is no file or folder ${path}`, KINDS);
-  if (found.isDirectory()) return readSpanRuns(path);
-  if (!found.isFile()) throw new InputError(`${path} is a pipe or a device`, 'Save it to a file first.');
+  if ((await inspect(path, KINDS)).isDirectory()) return readSpanRuns(path);
   const head = await headOf(path);
   if (signalOf(head) || /\.(pb|binpb|proto)$/i.test(path)) return readSpanRuns(path);
   return /^\s*\{/.test(String(head)) ? readResults(path) : readRunTable(path, choices);

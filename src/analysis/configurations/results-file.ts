@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { checkWritable } from '../../delivery/writing.js';
+import { checkWritable } from '../../delivery/saving.js';
 import { InputError } from '../../errors.js';
 import { defineSpace } from '../../space/load.js';
 import type { Configuration, Option, OptionValue, SpaceModel } from '../../space/model.js';

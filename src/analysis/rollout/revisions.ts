@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.js';
-import { quote } from '../../otlp/rules/rule.js';
+import { quote } from '../../text.js';
 import type { Repository } from '../lines/repository.js';
 
 /** A bare id needs 7 digits, or a build number such as 4264 would name some commit by chance. */

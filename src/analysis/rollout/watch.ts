@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { systemClock } from '../../clock.js';
-import type { Mistake } from '../../errors.js';
+import { type Mistake, NotThereYet } from '../../errors.js';
 import { prepareJudge, type RolloutOptions } from './analyze.js';
-import { NotThereYet } from './read/problems.js';
 import { findSources, type Source } from './read/sources.js';
 import type { Look, Rollout } from './result.js';
 

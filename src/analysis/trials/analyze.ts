@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.js';
-import { quote } from '../../otlp/rules/rule.js';
+import { quote } from '../../text.js';
 import { grouped } from '../../words.js';
 import { doubtsAbout } from './doubts.js';
 import { type GatherOptions, gather } from './gather.js';

@@ -1,5 +1,5 @@
-import { quote } from '../../otlp/rules/rule.js';
 import { densestCluster } from '../../statistics/cluster.js';
+import { quote } from '../../text.js';
 import { firstFew, grouped } from '../../words.js';
 import { type History, type TrialRecord, UNNAMED } from './record.js';
 

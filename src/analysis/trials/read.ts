@@ -1,8 +1,9 @@
-import { readdir, stat } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../errors.js';
-import { headOf, storedFiles } from '../../otlp/files.js';
-import { quote } from '../../otlp/rules/rule.js';
+import { InputError, NotThereYet } from '../../errors.js';
+import { headOf, inspect } from '../../input-files.js';
+import { storedFiles } from '../../otlp/files.js';
+import { quote } from '../../text.js';
 import { counted, grouped } from '../../words.js';
 import { emptyHistory, type Selection, TrialRecord, UNNAMED } from './record.js';
 
@@ -33,10 +34,7 @@ async function xmlFilesIn(folder: string): Promise<string[]> {
 }
 
 async function xmlFilesAt(path: string): Promise<string[]> {
-  const found = await stat(path).catch(() => undefined);
-  if (!found) throw new InputError(`there is no file or folder ${path}`, KINDS);
-  if (found.isDirectory()) return xmlFilesIn(path);
-  if (!found.isFile()) throw new InputError(`${path} is a pipe or a device`, 'Save it to a file first.');
+  if ((await inspect(path, KINDS)).isDirectory()) return xmlFilesIn(path);
   return /\.xml$/i.test(path) || /^\s*</.test(String(await headOf(path))) ? [path] : [];
 }
 
@@ -65,7 +63,8 @@ async function readReports(path: string, files: string[], selection: Selection):
 async function readPath(path: string, selection: Selection): Promise<TrialRecord> {
   const files = await xmlFilesAt(path);
   if (files.length > 0) return readReports(path, files, selection);
-  await storedFiles(path).catch(() => {
+  await storedFiles(path).catch((error) => {
+    if (!(error instanceof NotThereYet)) throw error;
     throw new InputError(`the folder ${path} has no .xml reports and no OTLP files`, KINDS);
   });
   return (await import('./spans.js')).readSpans(path, (source) => new TrialRecord(source, selection));

@@ -2,9 +2,9 @@ import { InputError, placing } from '../../errors.js';
 import type { KeyValue, Resource, Span } from '../../otlp/data.js';
 import { decodeRequest } from '../../otlp/decode.js';
 import { readRequests, type StoredRequest } from '../../otlp/files.js';
-import { quote } from '../../otlp/rules/rule.js';
 import { STATUS_ERROR } from '../../otlp/schema.js';
 import { type Group, groupsOf } from '../../otlp/walk.js';
+import { quote } from '../../text.js';
 import { grouped } from '../../words.js';
 import { MOST_TRIALS, type Trial, type TrialOutcome } from './record.js';
 

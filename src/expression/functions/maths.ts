@@ -1,5 +1,4 @@
-import type { BuiltIn, Call } from '../call.js';
-import { nameOf } from '../call.js';
+import { type BuiltIn, type Call, nameOf } from '../call.js';
 import { type Code, code, commas } from '../code.js';
 import { parseExpression } from '../parse.js';
 import { fold, toNumber } from '../to-code.js';

@@ -1,5 +1,6 @@
+import { quote } from '../../text.js';
 import type { AnyValue, KeyValue } from '../data.js';
-import { type Flag, quote } from './rule.js';
+import type { Flag } from './rule.js';
 
 /** Up to this many keys, comparing each with those before it is quicker than making a Set. */
 const FEW_KEYS = 16;

@@ -48,11 +48,3 @@ export interface Violation {
 
 /** Notes a problem with the item being checked. The caller knows which item that is. */
 export type Flag = (rule: Rule, problem: string) => void;
-
-const MAX_QUOTED = 100;
-
-/** A sender's text, made short and safe to print on a terminal. */
-export function quote(text: string): string {
-  const short = text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}...` : text;
-  return JSON.stringify(short).replace(/\p{Cc}/gu, '\ufffd');
-}

@@ -1,4 +1,5 @@
 import { entryOf } from '../../entry-of.js';
+import { quote } from '../../text.js';
 import type { ExportRequest, KeyValue, LogRecord, Metric, Resource, Span } from '../data.js';
 import { serviceNameOf } from '../item.js';
 import type { Signal } from '../signals.js';
@@ -6,7 +7,7 @@ import { type Group, groupsOf, identityOf, pointsOf } from '../walk.js';
 import { checkAttributes } from './common.js';
 import { checkMetric, checkPoint } from './metrics.js';
 import { checkLog, checkSpan } from './records.js';
-import { type Flag, quote, type Rule, type Violation } from './rule.js';
+import type { Flag, Rule, Violation } from './rule.js';
 import { originOf, SeriesMemory, streamOf } from './series.js';
 import { checkRequired, checkValues, type Requirement, StrictRules, toRequirement } from './strict.js';
 import { SpanMemory } from './traces.js';

@@ -157,6 +157,7 @@ export class TraceCompiler {
       const { span, index, key, parent } = record.node;
       const population = workshop.population(span.entityType);
       const reporter = entryOf(byType, span.entityType, () => ({
+        type: span.entityType,
         roster: population.roster,
         resource: workshop.resourceWriter(population),
         spots: [],

@@ -4,13 +4,13 @@ import type { Grid, Pattern } from '../grid.js';
 import { chainByEntity, rows } from '../rows.js';
 import type { Stream, Written } from '../stream.js';
 import type { ResourceWriter } from '../workshop.js';
-import { cells } from './layout.js';
+import { ABSENT, cells, FAILED } from './layout.js';
 import type { Occasion } from './pattern.js';
 import { type NodeWriter, traceIds } from './record.js';
 import type { Traces } from './traces.js';
 
 const { occurrences, copies, entities, next } = rows;
-const { states } = cells;
+const { states, lengths } = cells;
 
 /** A node's span, or a log inside it, ready to be written. */
 export interface Spot extends Occasion {
@@ -21,6 +21,7 @@ export interface Spot extends Occasion {
 
 /** The records that one type of entity reports. */
 export interface Reporter {
+  type: string;
   roster: Roster;
   resource: ResourceWriter;
   spots: Spot[];
@@ -76,6 +77,23 @@ export class TraceStream implements Stream {
     for (const reporter of this.reporters) end = this.writeReporter(end, reporter);
     written.items += this.records;
     return end;
+  }
+
+  /** Lays the traces out as `write` does, and shows each span instead of writing it. */
+  forEachSpan(
+    from: number,
+    to: number,
+    visit: (type: string, entity: number, nanoseconds: number, failed: boolean) => void,
+  ): void {
+    const { traces } = this;
+    traces.layOut(from, to);
+    for (const { type, roster, spots } of this.reporters) {
+      traces.chooseEntities(roster);
+      for (const { index } of spots) {
+        for (let row = 0, cell = index * traces.count; row < traces.count; row++, cell++)
+          if (states[cell] !== ABSENT) visit(type, entities[row], lengths[cell], states[cell] === FAILED);
+      }
+    }
   }
 
   private writeReporter(at: number, { roster, resource, spots }: Reporter): number {

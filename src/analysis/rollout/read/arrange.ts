@@ -1,5 +1,5 @@
 import { describePosition, InputError } from '../../../errors.js';
-import { quote } from '../../../otlp/rules/rule.js';
+import { quote } from '../../../text.js';
 import {
   BETA,
   type EventData,

@@ -1,8 +1,9 @@
-import { InputError, placing, prefixed } from '../../../errors.js';
+import { isAscii, isUtf8 } from 'node:buffer';
+import { InputError, NotThereYet, placing, prefixed } from '../../../errors.js';
+import { ALL_BYTES, type ByteRange, blocksOf, linesIn } from '../../../input-files.js';
 import { decodeRequest } from '../../../otlp/decode.js';
 import { readRequests } from '../../../otlp/files.js';
 import { type Event, eventOfRow, type Fields, fieldsOf, parseJson } from './event.js';
-import { forEachLine, type Range } from './lines.js';
 import { eventOfRecord, recordsOf } from './otlp.js';
 import type { BadRows } from './problems.js';
 
@@ -40,12 +41,29 @@ function rowOf(line: string | undefined): Fields | undefined {
   );
 }
 
+/**
+ * Calls back within each block, since a promise for each of millions of lines would take seconds.
+ * A line that is not UTF-8 has no text. Only a file's last line may be unfinished.
+ */
+async function forEachLine(
+  file: string,
+  range: ByteRange,
+  onLine: (text: string | undefined, isFinished: boolean) => void,
+): Promise<void> {
+  for await (const block of blocksOf(file, range)) {
+    const isPlain = isAscii(block);
+    for (const [start, end] of linesIn(block)) {
+      const isText = isPlain || isUtf8(block.subarray(start, end));
+      onLine(
+        isText ? block.toString(isPlain ? 'latin1' : 'utf8', start, end) : undefined,
+        end < block.length,
+      );
+    }
+  }
+}
+
 /** Reads lines that are rows of an event log, or OTLP requests. Gives how many there were. */
-export async function readJsonLines(
-  intake: Intake,
-  range: Range = { from: 0, to: Infinity },
-  linesBefore = 0,
-): Promise<number> {
+export async function readJsonLines(intake: Intake, range = ALL_BYTES, linesBefore = 0): Promise<number> {
   const { file, take, badRows, isGrowing } = intake;
   let line = linesBefore;
   await forEachLine(file, range, (text, isFinished) => {
@@ -74,7 +92,6 @@ export async function readProtobuf(intake: Intake): Promise<void> {
       takeRequest(request, number, intake);
     }
   } catch (error) {
-    const isCutShort = error instanceof InputError && error.message.endsWith('ends within a request');
-    if (!(intake.isGrowing && isCutShort)) throw error;
+    if (!(intake.isGrowing && error instanceof NotThereYet)) throw error;
   }
 }

@@ -1,12 +1,12 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../../errors.js';
+import type { ByteRange } from '../../../input-files.js';
 import { readJsonLines } from './event-files.js';
 import { Gathered } from './gathered.js';
-import type { Range } from './lines.js';
 import type { Piece } from './pieces.js';
 import { BadRows } from './problems.js';
 
-async function readPiece(file: string, range: Range): Promise<Piece | undefined> {
+async function readPiece(file: string, range: ByteRange): Promise<Piece | undefined> {
   const [gathered, badRows] = [new Gathered(), new BadRows()];
   try {
     const take = gathered.add.bind(gathered);
@@ -19,6 +19,6 @@ async function readPiece(file: string, range: Range): Promise<Piece | undefined>
   }
 }
 
-parentPort?.on('message', async (range: Range) =>
+parentPort?.on('message', async (range: ByteRange) =>
   parentPort?.postMessage(await readPiece(workerData, range)),
 );

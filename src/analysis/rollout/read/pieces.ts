@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
+import type { ByteRange } from '../../../input-files.js';
 import { type Intake, readJsonLines } from './event-files.js';
 import type { Gathered, Part } from './gathered.js';
-import type { Range } from './lines.js';
 
 /** What a thread found in a range of a file. */
 export interface Piece {
@@ -15,7 +15,7 @@ export interface Piece {
 const PIECE_BYTES = 16 * 2 ** 20;
 const MOST_THREADS = 4;
 
-function ask(worker: Worker, range: Range): Promise<Piece | undefined> {
+function ask(worker: Worker, range: ByteRange): Promise<Piece | undefined> {
   worker.postMessage(range);
   const answer = once(worker, 'message').then(([piece]) => piece);
   // A failure is thrown when its turn comes.
@@ -28,7 +28,7 @@ export async function readInPieces(intake: Intake, gathered: Gathered): Promise<
   const count = Math.floor((await stat(intake.file)).size / PIECE_BYTES);
   const threads = Math.min(count, availableParallelism(), MOST_THREADS);
   if (threads < 2) return void (await readJsonLines(intake));
-  const rangeOf = (i: number): Range => ({
+  const rangeOf = (i: number): ByteRange => ({
     from: i * PIECE_BYTES,
     to: i + 1 < count ? (i + 1) * PIECE_BYTES : Infinity,
   });

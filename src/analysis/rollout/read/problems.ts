@@ -1,13 +1,10 @@
-import { InputError, type Mistake, type Position } from '../../../errors.js';
-import { quote } from '../../../otlp/rules/rule.js';
+import { InputError, type Mistake, NotThereYet, type Position } from '../../../errors.js';
+import { quote } from '../../../text.js';
 import { firstFew } from '../../../words.js';
 import type { Versions } from '../data.js';
 
 const MOST_MISTAKES = 20;
 const MOST_VERSIONS_LISTED = 20;
-
-/** The input lacks something that it may gain as it grows. */
-export class NotThereYet extends InputError {}
 
 /** Gathers bad rows, and gives up once there are more than anyone would read. */
 export class BadRows {

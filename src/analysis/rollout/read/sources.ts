@@ -1,9 +1,8 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { InputError } from '../../../errors.js';
-import { headOf } from '../../../otlp/files.js';
+import { InputError, NotThereYet } from '../../../errors.js';
+import { headOf, inspect } from '../../../input-files.js';
 import { isParquet } from '../../table.js';
-import { NotThereYet } from './problems.js';
 
 export interface Source {
   file: string;
@@ -35,8 +34,7 @@ function kindOf(file: string, head: Buffer): Source['kind'] {
 }
 
 async function sourceOf(file: string): Promise<Source> {
-  const found = await stat(file);
-  if (!found.isFile()) throw new InputError(`${file} is not a plain file`, 'Save the data to a file first.');
+  const found = await inspect(file);
   return {
     file,
     kind: kindOf(file, await headOf(file)),
@@ -51,9 +49,7 @@ async function isData(file: string): Promise<boolean> {
 }
 
 async function filesAt(path: string): Promise<string[]> {
-  const found = await stat(path).catch(() => undefined);
-  if (!found) throw new NotThereYet(`there is no file or folder ${path}`);
-  if (!found.isDirectory()) return [path];
+  if (!(await inspect(path)).isDirectory()) return [path];
   const files: string[] = [];
   for (const name of (await readdir(path)).sort())
     if (await isData(join(path, name))) files.push(join(path, name));

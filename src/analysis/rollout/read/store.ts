@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { DuckDBAppender } from '@duckdb/node-api';
-import { checkWritable } from '../../../delivery/writing.js';
+import { checkWritable } from '../../../delivery/saving.js';
 import { InputError } from '../../../errors.js';
-import { headOf } from '../../../otlp/files.js';
+import { headOf } from '../../../input-files.js';
 import { type Connection, withDuckDb } from '../../duckdb.js';
 import { COUNTERS, type Event, eventOfRow } from './event.js';
 import type { Intake } from './event-files.js';

@@ -1,5 +1,5 @@
 import { describePosition, InputError, type Position } from '../../../errors.js';
-import { quote } from '../../../otlp/rules/rule.js';
+import { quote } from '../../../text.js';
 import { columnKey, type HeaderTest, readTable, type Table } from '../../table.js';
 import { type NumberColumn, numberReader } from '../../table-numbers.js';
 import { BETA, STABLE, type TableData, type TableRow, type Versions } from '../data.js';

@@ -2,17 +2,6 @@ import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync }
 import { dirname, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../errors.js';
-import type { Format } from '../otlp/signals.js';
-
-const NEWLINE = Buffer.from('\n');
-
-/** A request as the Collector's file exporter stores it: a line of JSON, or a length and protobuf. */
-export function frame(body: Uint8Array, format: Format): [Uint8Array, Uint8Array] {
-  if (format !== 'protobuf') return [body, NEWLINE];
-  const length = Buffer.alloc(4);
-  length.writeUInt32BE(body.length);
-  return [length, body];
-}
 
 export function describeWriteError(target: string, error: unknown): string {
   const { code, errno = 0, message } = error as NodeJS.ErrnoException;
