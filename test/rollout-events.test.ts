@@ -276,6 +276,61 @@ describe('the command', () => {
     expect(JSON.parse(stdout)).toMatchObject({ verdict: 'inconclusive', isOpen: true });
   }, 40_000);
 
+  describe('--watch on several files', () => {
+    async function goodRows() {
+      const text = readFileSync(
+        join(await fleetFiles('rollout-good', 'event-log'), 'event_log.ndjson'),
+        'utf8',
+      );
+      return text
+        .trimEnd()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+    }
+
+    test('waits for one that lags, whose devices are not silent', async () => {
+      const rows = await goodRows();
+      const told = new Set(rows.filter(({ event }) => event === 'Upgrade').map((row) => row.device_id));
+      const [beta, others] = [true, false].map((isTold) =>
+        rows.filter((row) => told.has(row.device_id) === isTold),
+      );
+      const [early, late] = [true, false].map((isEarly) =>
+        beta.filter((row) => row.timestamp < '2025-01-08 13' === isEarly),
+      );
+      const directory = folder();
+      fileWith('others.ndjson', jsonLines(others), directory);
+      const lagging = fileWith('beta.ndjson', jsonLines(early), directory);
+
+      const watcher = startMeltgen(command(directory, '--watch', '--json'));
+      await printed(watcher, 'beta.ndjson has no packet after 2025-01-08T12');
+      appendFileSync(lagging, jsonLines(late));
+      const { stdout } = await watcher.finished;
+      expect(JSON.parse(stdout).looks).toEqual((await analyzeRollout(directory, SHIPPED)).looks);
+      expect(JSON.parse(stdout).verdict).toBe('promote');
+    }, 40_000);
+
+    test('does not wait for the files of earlier days', async () => {
+      const rows = await goodRows();
+      const directory = folder();
+      for (const day of new Set(rows.map(({ timestamp }) => timestamp.slice(0, 10))))
+        fileWith(
+          `${day}.ndjson`,
+          jsonLines(rows.filter(({ timestamp }) => timestamp.startsWith(day))),
+          directory,
+        );
+      expect((await meltgen(...command(directory, '--watch'))).exitCode).toBe(0);
+    }, 40_000);
+  });
+
+  test('--watch does not take a damaged protobuf file for a growing one', async () => {
+    const good = await fleetFiles('rollout-good', 'protobuf');
+    appendFileSync(join(good, 'logs.pb'), 'garbage');
+    expect(await meltgen(...command(good, '--watch'))).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('is damaged'),
+    });
+  }, 40_000);
+
   test('--watch still names a bad line that is finished', async () => {
     const { exitCode, stderr } = await meltgen(...command(fileWith('bad.ndjson', '{"a\n'), '--watch'));
     expect(exitCode).toBe(2);

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -258,5 +259,15 @@ describe('bad usage', () => {
   test('the library needs a destination or files, and not both', async () => {
     await expect(verify(shop, { duration: '1s' })).rejects.toThrow('there is nothing to verify');
     await expect(verify(shop, { received: 'out', exec: 'true' })).rejects.toThrow('"exec" is given too');
+  });
+});
+
+test('--received refuses a pipe, whose first bytes it would lose', async () => {
+  const { folder, definition } = workspace();
+  const pipe = join(folder, 'traces.jsonl');
+  execFileSync('mkfifo', [pipe]);
+  expect(await meltgen('verify', definition, '--duration', '1s', '--received', pipe)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('is a pipe'),
   });
 });

@@ -16,6 +16,8 @@ export interface JudgeOptions extends Versions {
   looks?: number[];
   /** Which of the data's sites are one line. By default, those of one name. */
   groups?: SiteGroups;
+  /** No look is taken after this time, although the data may go on. */
+  until?: number;
 }
 
 type Findings = Omit<Rollout, 'version' | keyof Versions>;
@@ -32,14 +34,14 @@ const FEW_ERRORS = 'Most devices logged no error on either version, which pulls 
 /** Decides whether Beta is safe to promote. docs/rollout-method.md gives the rule and its reasons. */
 export function judgeRollout(
   data: RolloutData,
-  { beta, stable, looks = DEFAULT_LOOKS, groups }: JudgeOptions,
+  { beta, stable, looks = DEFAULT_LOOKS, groups, until = Infinity }: JudgeOptions,
 ): Rollout {
   const planned = [...new Set(looks)].sort((a, b) => a - b);
   return {
     version: 1,
     beta,
     stable,
-    ...(data.kind === 'table' ? judgeTable(data) : judgeEvents(data, planned, groups)),
+    ...(data.kind === 'table' ? judgeTable(data) : judgeEvents(data, planned, until, groups)),
   };
 }
 
@@ -59,9 +61,15 @@ function judgeTable({ rows }: TableData): Findings {
   };
 }
 
-function judgeEvents(data: EventData, planned: number[], groups = groupByName(data.sites)): Findings {
+function judgeEvents(
+  data: EventData,
+  planned: number[],
+  until: number,
+  groups = groupByName(data.sites),
+): Findings {
   const history = new History(data);
-  const decisions = takeLooks(history, planned);
+  const reached = Math.min(history.end, until);
+  const decisions = takeLooks(history, planned, reached);
   const last = decisions.at(-1);
   const everything = { time: Infinity, horizon: Infinity };
   const windows = history.devices
@@ -81,7 +89,9 @@ function judgeEvents(data: EventData, planned: number[], groups = groupByName(da
     ...notesOnMatching(sites),
   ];
   return {
-    ...(last ? verdictOf(last) : { verdict: 'inconclusive', reason: whyNoLook(history, planned[0]) }),
+    ...(last
+      ? verdictOf(last)
+      : { verdict: 'inconclusive', reason: whyNoLook(history.start, reached, planned[0]) }),
     isOpen: decisions.length < planned.length && (!last || last.look.verdict === 'inconclusive'),
     looks: decisions.map(({ look }) => look),
     ...summarizePairs(pairs),
@@ -100,7 +110,7 @@ function verdictOf({ look, moreDevices }: Decision): Pick<Rollout, 'verdict' | '
   return { verdict: look.verdict, reason: look.reason, ...(moreDevices && { moreDevices }) };
 }
 
-function whyNoLook({ start, end }: History, hours: number): string {
+function whyNoLook(start: number, end: number, hours: number): string {
   if (start === Infinity) return 'No device has run Beta, or been told to.';
   const passed = Math.floor((10 * Math.max(0, end - start)) / HOUR) / 10;
   return `It is too early: the data ends ${passed} h after the first upgrade, and the first look is at ${hours} h.`;

@@ -8,7 +8,7 @@ import type { Look, Rollout } from './result.js';
 export interface WatchOptions extends RolloutOptions {
   signal: AbortSignal;
   onLook(look: Look): void;
-  /** Called when the reason for having nothing to judge changes. */
+  /** Called when the reason for waiting changes. */
   onWait(reason: Mistake): void;
 }
 
@@ -21,10 +21,14 @@ function stampOf(sources: Source[], db: string | undefined): string {
 
 /** Judges the input each time it changes, until no look is left. If stopped, gives the latest result, if any. */
 export async function watchRollout(paths: string[], options: WatchOptions): Promise<Rollout | undefined> {
-  const judge = await prepareJudge(options, true);
   const { signal, onLook, onWait } = options;
   let latest: Rollout | undefined;
   let [stamp, waitingFor, looksShown] = ['', '', 0];
+  const wait = (reason: Mistake): void => {
+    if (reason.message !== waitingFor) onWait(reason);
+    waitingFor = reason.message;
+  };
+  const judge = await prepareJudge(options, wait);
   while (!signal.aborted) {
     const started = performance.now();
     try {
@@ -37,8 +41,7 @@ export async function watchRollout(paths: string[], options: WatchOptions): Prom
       }
     } catch (error) {
       if (!(error instanceof NotThereYet)) throw error;
-      if (error.message !== waitingFor) onWait(error.mistakes[0]);
-      waitingFor = error.message;
+      wait(error.mistakes[0]);
     }
     // Resting for as long as the work took leaves half the time to whatever writes the data.
     await systemClock.sleep(Math.max(POLL_MILLISECONDS, performance.now() - started), signal);

@@ -10,6 +10,13 @@ export interface UpgradeEvent {
   attributes: Record<string, string>;
 }
 
+/** The packets that came from one file. */
+export interface FilePart {
+  file: string;
+  from: number;
+  to: number;
+}
+
 type ColumnName = keyof Gathered['packets'] | keyof Gathered['sites'];
 
 /** What one thread gathered, in a form that can be sent to another. */
@@ -83,6 +90,14 @@ export class Gathered {
     for (const [name, column] of this.columns()) column.append(columns[name]);
     for (const each of upgrades)
       this.upgrades.push({ ...each, device: devices[each.device], version: versions[each.version] });
+  }
+
+  fileParts(): FilePart[] {
+    return this.files.map(({ file, firstPacket }, i) => ({
+      file,
+      from: firstPacket,
+      to: this.files[i + 1]?.firstPacket ?? this.size,
+    }));
   }
 
   positionOf(packet: number): Position {

@@ -4,6 +4,7 @@ import type { RolloutData, Versions } from '../data.js';
 import { arrange } from './arrange.js';
 import { type Intake, readJsonLines, readProtobuf } from './event-files.js';
 import { Gathered } from './gathered.js';
+import { findLaggard, type Laggard } from './laggard.js';
 import { readInPieces } from './pieces.js';
 import { BadRows, checkVersions } from './problems.js';
 import type { Source } from './sources.js';
@@ -20,6 +21,8 @@ export interface Reading {
   data: RolloutData;
   /** What was read but can't be used. */
   notes: string[];
+  /** Only among growing files. */
+  laggard?: Laggard;
 }
 
 const READERS = { json: readJsonLines, protobuf: readProtobuf, database: readDatabase };
@@ -49,7 +52,7 @@ async function readEvents(sources: Source[], options: ReadOptions, store?: Store
     if (packet < stored) store?.dropStored(gathered.positionOf(packet).line);
     else store?.dropAdded(packet);
   }
-  return { data, notes };
+  return { data, notes, laggard: options.isGrowing ? findLaggard(gathered, options.db) : undefined };
 }
 
 /** With `db`, events are added to that file, and all that it then holds is read. */
