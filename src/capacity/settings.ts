@@ -99,7 +99,8 @@ export function resolveRates(options: CapacityOptions, hold: number, burst: numb
   const from = options.from ?? Math.min(max, Math.max(USUAL_FROM, least));
   if (inRange('the lowest rate', from, 1, max, '/s') >= least) return { from, max };
   throw new InputError(
-    `the definition makes ${grouped(burst)} items at once, so a hold at ${grouped(from)}/s would see fewer than ${LEAST_BURSTS} such bursts`,
+    `the definition makes ${grouped(burst)} items at once, ` +
+      `so a hold at ${grouped(from)}/s would see fewer than ${LEAST_BURSTS} such bursts`,
     `Try rates from ${least}, a longer --hold, or fewer entities or copies.`,
   );
 }

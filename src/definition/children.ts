@@ -64,7 +64,9 @@ export class ChildReader {
     });
     const places = sum(entries.map(({ most }) => most));
     if (places > LIMITS.treeSpans) {
-      const message = `"${parent.name}" can have ${grouped(places)} children, and a tree's limit is ${grouped(LIMITS.treeSpans)} spans`;
+      const message =
+        `"${parent.name}" can have ${grouped(places)} children, ` +
+        `and a tree's limit is ${grouped(LIMITS.treeSpans)} spans`;
       return this.reader.report(fields.placeOf('childSpans'), message) ?? [];
     }
     if (entries.some(({ weight }) => weight === 0) && !entries.some(({ weight }) => weight)) {

@@ -24,3 +24,5 @@ export function htmlTable([heading, ...rows]: (string | Html)[][]): Html {
   return html`<table><tr>${heading.map((cell) => html`<th>${cell}</th>`)}</tr>
 ${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</table>`;
 }
+
+export const paragraphs = (lines: string[]): Html[] => lines.map((line) => html`<p>${line}</p>`);

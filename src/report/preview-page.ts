@@ -39,7 +39,8 @@ ${tile(formatCount(living), 'entities', `${formatCount(series)} metric series`)}
 function map({ services, calls }: Preview): Html {
   const part = services.length > MOST_MAPPED ? ` These are the ${MOST_MAPPED} busiest.` : '';
   return html`<figure class="wide">${serviceMap(services.slice(0, MOST_MAPPED), calls)}
-<figcaption class="muted">Boxes count spans. Arrows count calls from a client or producer span to another service.${part}</figcaption></figure>`;
+<figcaption class="muted">Boxes count spans.
+Arrows count calls from a client or producer span to another service.${part}</figcaption></figure>`;
 }
 
 function legend(lines: Line[]): Html {

@@ -81,10 +81,11 @@ export function ratesFigure(rollout: Rollout): Html {
   const thinning =
     ` The strips are thinned evenly to ${formatCount(shown)} of ${formatCount(devices.length)} devices, ` +
     `and the circles to at most ${MOST_MARKS}. The boxes are of all.`;
+  const hasOutliers = devices.some(({ isOutlier }) => isOutlier);
   const red = html`, and <b class="bad">red</b> ones are the outliers`;
   const marks = html`${ticks}${row(rollout, 'stable', x)}${row(rollout, 'beta', x)}`;
   return html`<figure id="rates"><figcaption><b>Errors for each million debug lines</b>, on a log axis</figcaption>
 ${plot('Box and strip plots of the error rates on both versions', 2 * ROW + 22, marks)}
 <p class="muted key">A box holds the middle half of the devices, and circles lie beyond its whiskers.
-Each square is a device${devices.some(({ isOutlier }) => isOutlier) ? red : ''}.${shown < devices.length ? thinning : ''}</p></figure>`;
+Each square is a device${hasOutliers ? red : ''}.${shown < devices.length ? thinning : ''}</p></figure>`;
 }

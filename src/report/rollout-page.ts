@@ -3,7 +3,7 @@ import { printable } from '../text.js';
 import { counted, timesText } from '../words.js';
 import { formatCount, formatFigure, formatNumber, formatP, pClause } from './format.js';
 import { type Html, html } from './html.js';
-import { htmlTable, page } from './page.js';
+import { htmlTable, page, paragraphs } from './page.js';
 import { changeText, combinationText, commitText, timeText, worstOutliers } from './rollout.js';
 import { ratesFigure } from './rollout-box-plot.js';
 import { estimateFigure, progressFigure } from './rollout-charts.js';
@@ -38,6 +38,8 @@ td .long { display: block; width: max-content; max-width: min(30rem, 70vw); whit
 `;
 
 const MOST_ROWS = 20;
+const NO_TEST = 'Too few devices, or no differences among them.';
+const NO_RATES = html`<p class="card muted">No device has run both versions, so there are no rates to plot.</p>`;
 
 const HEADINGS = { promote: 'Promote', halt: 'Halt', inconclusive: 'Inconclusive' };
 
@@ -84,9 +86,11 @@ function listing<Item>(
   row: (item: Item) => (string | Html)[],
 ): Html | '' {
   if (items.length === 0) return '';
-  const rest = html`<p class="muted">These are the first ${MOST_ROWS} of ${formatCount(items.length)}. <code>--json</code> has all.</p>`;
+  const rows = items.slice(0, MOST_ROWS).map(row);
+  const rest = html`<p class="muted">These are the first ${MOST_ROWS} of ${formatCount(items.length)}.
+<code>--json</code> has all.</p>`;
   return html`<section id="${id}"><h2>${title}</h2>
-<div class="card">${htmlTable([heading, ...items.slice(0, MOST_ROWS).map(row)])}${items.length > MOST_ROWS ? rest : ''}</div></section>`;
+<div class="card">${htmlTable([heading, ...rows])}${items.length > MOST_ROWS ? rest : ''}</div></section>`;
 }
 
 function lookRow({ hours = 0, verdict, pairs, controls, ratio }: Look): (string | Html)[] {
@@ -160,7 +164,7 @@ function listings({ looks, sites, devices, silent, commits }: Rollout): (Html | 
 function testsSection({ tTest, wilcoxon }: Rollout): Html {
   const interval = (ci: number[] | null): string => (ci ? ci.map(figure).join(' to ') : 'too few devices');
   const card = (title: string, lines: string[] | null): Html =>
-    html`<div class="card"><b>${title}</b>${(lines ?? ['Too few devices, or no differences among them.']).map((line) => html`<p>${line}</p>`)}</div>\n`;
+    html`<div class="card"><b>${title}</b>${paragraphs(lines ?? [NO_TEST])}</div>\n`;
   const paired = tTest && [
     `t = ${figure(tTest.t)}, df = ${formatCount(tTest.df)}, ${pClause(tTest.p)}`,
     `Mean difference ${figure(tTest.mean)}, which is ${timesText(tTest.geometricMean)}`,
@@ -171,12 +175,14 @@ function testsSection({ tTest, wilcoxon }: Rollout): Html {
     ...(wilcoxon.estimate === null ? [] : [`Pseudomedian of the differences ${figure(wilcoxon.estimate)}`]),
     `95% interval: ${interval(wilcoxon.ci)}`,
   ];
-  return html`<section id="tests"><h2>Paired tests</h2><p class="muted">These are of all the data, as R gives them. The verdict does not use them.</p>
+  return html`<section id="tests"><h2>Paired tests</h2>
+<p class="muted">These are of all the data, as R gives them. The verdict does not use them.</p>
 <div class="cards">${card('t-test on log10 rates', paired)}${card('Wilcoxon signed-rank test on rates', ranked)}</div></section>`;
 }
 
 function notesSection(notes: string[]): Html {
-  return html`<section id="notes"><h2>Notes</h2><ul class="muted">${notes.map((note) => html`<li>${printable(note, 2000)}</li>`)}</ul></section>`;
+  const items = notes.map((note) => html`<li>${printable(note, 2000)}</li>`);
+  return html`<section id="notes"><h2>Notes</h2><ul class="muted">${items}</ul></section>`;
 }
 
 export function rolloutPage(rollout: Rollout): string {
@@ -184,7 +190,7 @@ export function rolloutPage(rollout: Rollout): string {
   const body = html`${header(rollout)}
 ${combinationsSection(rollout)}
 ${tiles(rollout)}
-${devices.length > 0 ? ratesFigure(rollout) : html`<p class="card muted">No device has run both versions, so there are no rates to plot.</p>`}
+${devices.length > 0 ? ratesFigure(rollout) : NO_RATES}
 ${timeline.length > 0 ? html`<div class="cards">${estimateFigure(rollout)}${progressFigure(rollout)}</div>` : ''}
 ${listings(rollout)}
 ${testsSection(rollout)}

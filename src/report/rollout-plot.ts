@@ -28,5 +28,6 @@ export function level(y: number, name: string): Html {
 
 /** A rule down the plot, named at its foot. */
 export function tick(x: number, top: number, bottom: number, name: string): Html {
-  return html`${segment('grid', [x, top], [x, bottom + 4])}<text class="muted" x="${x}%" y="${bottom + 17}" text-anchor="middle">${name}</text>\n`;
+  return html`${segment('grid', [x, top], [x, bottom + 4])}
+<text class="muted" x="${x}%" y="${bottom + 17}" text-anchor="middle">${name}</text>\n`;
 }

@@ -10,7 +10,7 @@ import {
   valueText,
 } from './configurations.js';
 import { Html, html } from './html.js';
-import { page } from './page.js';
+import { page, paragraphs } from './page.js';
 import { SCOREBOARD_SCRIPT } from './scoreboard-script.js';
 import { PAGE_STYLE } from './style.js';
 
@@ -87,7 +87,7 @@ function findings(analysis: ConfigurationAnalysis): Html {
   );
   return html`${rules.length > 0 ? section('Rules', html`<div id="rules" class="stack">${rules}</div>`) : ''}
 ${tree && section('Tree', html`<pre id="tree" class="card">${tree}</pre>`)}
-${flaky.length > 0 ? section('Flaky configurations', html`<div id="flaky" class="card">${flaky.map((line) => html`<p>${line}</p>`)}</div>`) : ''}`;
+${flaky.length > 0 ? section('Flaky configurations', html`<div id="flaky" class="card">${paragraphs(flaky)}</div>`) : ''}`;
 }
 
 /** One page with the rules, the tree, and the runs with their filters. */

@@ -24,7 +24,8 @@ export function* rowsAsText({ options }: Space, rows: Iterable<Configuration>): 
 
 /** One JSON document, with a row on each line. The counts have all their digits, however many. */
 export function* spaceAsJson(space: Space, rows: Iterable<Configuration> | undefined): Generator<string> {
-  yield `{\n  "version": 1,\n  "options": ${space.options.length},\n  "combinations": ${combinationsOf(space)},\n  "count": ${space.size}`;
+  yield `{\n  "version": 1,\n  "options": ${space.options.length},\n` +
+    `  "combinations": ${combinationsOf(space)},\n  "count": ${space.size}`;
   if (rows) {
     let before = ',\n  "rows": [';
     for (const row of rows) {

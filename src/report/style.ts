@@ -3,10 +3,14 @@ import { html } from './html.js';
 export const PAGE_STYLE = html`
 :root {
   color-scheme: light dark;
-  --page: #f5f6f8; --card: #fff; --text: #1b2130; --muted: #626b7d; --rule: #e0e3ea; --bad: #cf2e2e; --good: #177a4c; --unsure: #946200;
+  --page: #f5f6f8; --card: #fff; --text: #1b2130; --muted: #626b7d; --rule: #e0e3ea;
+  --bad: #cf2e2e; --good: #177a4c; --unsure: #946200;
 }
 @media (prefers-color-scheme: dark) {
-  :root { --page: #12151c; --card: #1b202b; --text: #e4e8f0; --muted: #9aa4b8; --rule: #303848; --bad: #ff8078; --good: #5fd39b; --unsure: #e8b84a; }
+  :root {
+    --page: #12151c; --card: #1b202b; --text: #e4e8f0; --muted: #9aa4b8; --rule: #303848;
+    --bad: #ff8078; --good: #5fd39b; --unsure: #e8b84a;
+  }
 }
 body {
   font: 14px/1.5 system-ui, sans-serif; color: var(--text); background: var(--page);

@@ -15,13 +15,15 @@ export function waterfall({ spans, duration }: TraceSample, services: string[]):
     const indent = 6 + Math.min(span.depth, MOST_DEPTH) * INDENT;
     const [from, to] = [xOf(span.offset), xOf(span.offset + span.duration)];
     const colour = colourClass(services.indexOf(span.service));
+    const label = `${formatTime(span.duration)}${span.failed ? ', failed' : ''}`;
     return html`<g class="span" transform="translate(0,${index * ROW})">
 ${index % 2 === 0 ? html`<rect class="stripe" width="${WIDTH}" height="${ROW}" rx="4"/>` : ''}
 <text x="${indent}" y="15">${fitted(span.name, Math.floor((SERVICE - indent) / LETTER))}</text>
 <text x="${SERVICE}" y="15">${fitted(span.service, 16)}</text>
 <text class="muted" x="${KIND}" y="15">${span.kind.toLowerCase()}</text>
-<rect class="solid ${colour}${span.failed ? ' failed' : ''}" x="${from}" y="5" width="${pixels(Math.max(2, to - from))}" height="11" rx="2"/>
-<text class="${span.failed ? 'bad' : 'muted'}" x="${pixels(to + 7)}" y="15">${formatTime(span.duration)}${span.failed ? ', failed' : ''}</text></g>\n`;
+<rect class="solid ${colour}${span.failed ? ' failed' : ''}" x="${from}" y="5"
+  width="${pixels(Math.max(2, to - from))}" height="11" rx="2"/>
+<text class="${span.failed ? 'bad' : 'muted'}" x="${pixels(to + 7)}" y="15">${label}</text></g>\n`;
   }
   return html`<svg viewBox="0 0 ${WIDTH} ${spans.length * ROW}" role="img" aria-label="Waterfall">${spans.map(row)}</svg>`;
 }

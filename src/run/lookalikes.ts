@@ -59,7 +59,9 @@ export function prometheusLookalikes(
   const identify = (entity: Entity): unknown => PROMETHEUS_IDENTITY.map((key) => entity[key]);
   return collidingTypes(definition, populations, identify).map(({ name, at }) => ({
     at,
-    message: `several ${name} entities have the same job and instance in Prometheus, which silently drops samples whose labels collide`,
+    message:
+      `several ${name} entities have the same job and instance in Prometheus, ` +
+      `which silently drops samples whose labels collide`,
     hint: `Add ${instanceIdFor(name)}, unless Prometheus promotes an attribute that differs. See docs/prometheus.md.`,
   }));
 }

@@ -83,7 +83,8 @@ function checkEventLog(definition: Definition): void {
   const { fleet } = definition;
   const [other] = timedSignals(definition);
   if (fleet && !other) return;
-  const message = `an event log holds only a fleet's events, and ${fleet ? 'this is another signal' : 'the definition has no "fleet"'}`;
+  const cause = fleet ? 'this is another signal' : 'the definition has no "fleet"';
+  const message = `an event log holds only a fleet's events, and ${cause}`;
   throw new InputError([{ at: other?.at, message, hint: 'Use --format json or protobuf.' }]);
 }
 

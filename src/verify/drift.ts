@@ -68,7 +68,9 @@ export async function explainItems(
   const { items } = NAMES[signal];
   if (added.count + removed.count === 0)
     return [`it has the same ${items}, but in another order, other requests or other bytes`, []];
-  const observed = `of its ${counted(total, items)}, the run no longer makes ${grouped(removed.count)}; it makes ${counted(added.count, items)} that the file lacks`;
+  const observed =
+    `of its ${counted(total, items)}, the run no longer makes ${grouped(removed.count)}; ` +
+    `it makes ${counted(added.count, items)} that the file lacks`;
   return [observed, describeChanges(removed, added)];
 }
 

@@ -51,7 +51,9 @@ export async function verifyStored(
     const isAnotherRun = Object.values(signals).some(
       ({ received, unexpected, altered }) => received > 0 && unexpected + altered >= received,
     );
-    const hint = `The files may hold another run. Give the --start and --seed of the one that was sent: these were ${start} and ${definition.seed}.`;
+    const hint =
+      `The files may hold another run. ` +
+      `Give the --start and --seed of the one that was sent: these were ${start} and ${definition.seed}.`;
     return conclude(definition, {
       checks: [arrivalCheck(audit, options), ...checks],
       signals,

@@ -78,7 +78,9 @@ async function unite(repo: Repository, commit: string, reports: string[], doubts
     }
     if (overruns.size === 0) continue;
     doubts.warnings.push({
-      message: `${report} is probably not from commit ${commit.slice(0, 12)}: left out lines past the end of ${listed([...overruns.values()])}`,
+      message:
+        `${report} is probably not from commit ${commit.slice(0, 12)}: ` +
+        `left out lines past the end of ${listed([...overruns.values()])}`,
       hint: 'Give the revision that the tests ran at, as FILE@REV.',
     });
   }

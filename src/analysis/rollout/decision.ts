@@ -61,7 +61,9 @@ function fromRatio(evidence: Evidence, ratio?: Ratio): Objection {
   }
   if (ratio.upper < PROMOTE_UNDER) return undefined;
   const range = `${timesText(ratio.lower)} to ${timesText(ratio.upper)}`;
-  const reason = `${ratioText(ratio, evidence)}, but it could be anything from ${range}, and a promotion needs under ${PROMOTE_UNDER}x.`;
+  const reason =
+    `${ratioText(ratio, evidence)}, but it could be anything from ${range}, ` +
+    `and a promotion needs under ${PROMOTE_UNDER}x.`;
   return { halts: false, reason };
 }
 
@@ -74,7 +76,9 @@ function fromSpikes({ pairs, controls, looks }: Evidence): Objection {
   const standApart = outliersOf(pairs).length >= HALTING_SPIKES;
   return {
     halts: standApart && spikes >= HALTING_SPIKES && p < alphasOf(looks, true).halt,
-    reason: `Errors rose tenfold or more on ${outOf(spikes, pairs.length)} Beta devices, against ${outOf(usual, controls.length)} controls.`,
+    reason:
+      `Errors rose tenfold or more on ${outOf(spikes, pairs.length)} Beta devices, ` +
+      `against ${outOf(usual, controls.length)} controls.`,
   };
 }
 
@@ -117,7 +121,9 @@ export function decide(evidence: Evidence): Decision {
   const onDevices = controls.length > 0 ? fromSpikes(evidence) : fromOutliers(evidence);
   const objections = [onRatio, onDevices, fromSilence(evidence), fromTime(evidence)].filter((each) => !!each);
   if (ratio && objections.length === 0) {
-    const reason = `${ratioText(ratio, evidence)}, and at most ${timesText(ratio.upper)}, which is under the limit of ${PROMOTE_UNDER}x.`;
+    const reason =
+      `${ratioText(ratio, evidence)}, and at most ${timesText(ratio.upper)}, ` +
+      `which is under the limit of ${PROMOTE_UNDER}x.`;
     return { look: { verdict: 'promote', reason, ...facts } };
   }
   const halting = objections.filter(({ halts }) => halts);

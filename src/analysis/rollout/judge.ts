@@ -23,7 +23,9 @@ export interface JudgeOptions extends Versions {
 type Findings = Omit<Rollout, 'version' | keyof Versions>;
 
 const NO_BRICKS = "Without Upgrade events, bricked devices can't be seen: they never send a Beta packet.";
-const NO_CONTROLS = `Without ${LEAST_CONTROLS} controls, devices that stayed on Stable over the same time, a fleet-wide shock can't be told from the firmware.`;
+const NO_CONTROLS =
+  `Without ${LEAST_CONTROLS} controls, devices that stayed on Stable over the same time, ` +
+  `a fleet-wide shock can't be told from the firmware.`;
 const SITES_AND_SHOCKS =
   "A bad day for the whole fleet that strikes a single site can't be told from a rise at that site.";
 const BY_NUMBER =

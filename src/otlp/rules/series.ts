@@ -16,7 +16,9 @@ const LONGEST_STREAM = 500;
 /** What a metric's series have in common. Each adds its point attributes to this. */
 export function streamOf(origin: string, metric: Metric): string {
   const { name, unit, sum } = metric;
-  const stream = `${origin}${name.length}:${name}${unit.length}:${unit}${typesOf(metric)} ${temporalityOf(metric)} ${sum?.isMonotonic} `;
+  const stream =
+    `${origin}${name.length}:${name}${unit.length}:${unit}` +
+    `${typesOf(metric)} ${temporalityOf(metric)} ${sum?.isMonotonic} `;
   // Every point hashes this again.
   return stream.length > LONGEST_STREAM ? identityOf([], stream) : stream;
 }

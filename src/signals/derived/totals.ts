@@ -93,7 +93,9 @@ export class SpanTotals {
     this.families = familiesOf(definition, workshop);
     this.size = sum(this.families.map(sizeOf));
     if (this.size > LIMITS.derivedSeries) {
-      const message = `spanMetrics would follow ${grouped(this.size)} pairs of an entity and a span, and the limit is ${grouped(LIMITS.derivedSeries)}`;
+      const message =
+        `spanMetrics would follow ${grouped(this.size)} pairs of an entity and a span, ` +
+        `and the limit is ${grouped(LIMITS.derivedSeries)}`;
       throw new InputError([{ at: settings.at, message }]);
     }
     this.bounds = Float64Array.from(settings.bounds);
