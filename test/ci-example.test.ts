@@ -38,7 +38,7 @@ test('the job in examples/ci passes a good fleet, and fails on drift and on a re
 
   writeFileSync(definition, readFileSync(definition, 'utf8').replace('factor: 1.0', 'factor: 5.0'));
   push('');
-  expect(shell(CHECK, checkout)).toMatchObject(outcome(1, /differs from line/));
+  expect(shell(CHECK, checkout)).toMatchObject(outcome(1, /rows, the run no longer makes [1-9]/));
 
   push(RECORD);
   expect(shell(`${CHECK}\n${JUDGE}`, checkout)).toMatchObject(outcome(1, /HALT.*ReceiptPrinter\.88/s));

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { checkFixtures, loadDefinition } from '../src/index.js';
 import { meltgen } from './support/cli.js';
+import { fleetFiles } from './support/rollout-files.js';
 
 const DEFINITION = `
 params: { route: /cart, level: 7, logs: 1 }
@@ -107,4 +108,17 @@ test('a line that is no request is named', async () => {
 
 test('--check needs a folder', async () => {
   expect((await meltgen('run', 'starter', '--check')).stderr).toContain('--out');
+});
+
+test('a row that an event log lacks is the only one named', async () => {
+  const directory = await fleetFiles('rollout-good', 'event-log');
+  const file = join(directory, 'event_log.ndjson');
+  const rows = readFileSync(file, 'utf8').split('\n');
+  writeFileSync(file, rows.toSpliced(99, 1).join('\n'));
+  const { checks } = await checkFixtures(loadDefinition(['rollout-good']), {
+    directory,
+    format: 'event-log',
+    duration: '11d',
+  });
+  expect(checks).toMatchObject([{ passed: false, examples: [`+ ${rows[99]}`] }]);
 });

@@ -236,7 +236,7 @@ describe('on the engine', () => {
     expect((await write('--format', 'event-log', '--check')).exitCode).toBe(0);
     expect(await write('--format', 'event-log', '--check', '--seed', '1')).toMatchObject({
       exitCode: 1,
-      stdout: expect.stringMatching(/differs from line 1 on\n +- \{.*\n +\+ \{/),
+      stdout: expect.stringMatching(/rows that the file lacks\n( +- \{.*\n)+ +\+ \{/),
     });
   });
 });

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { analyzeRollout } from '../src/index.js';
@@ -277,19 +277,16 @@ describe('the command', () => {
   }, 40_000);
 
   describe('--watch on several files', () => {
-    async function goodRows() {
+    /** A good release, whose Beta devices have a file of their own that stops four hours in. */
+    async function splitFleet() {
       const text = readFileSync(
         join(await fleetFiles('rollout-good', 'event-log'), 'event_log.ndjson'),
         'utf8',
       );
-      return text
+      const rows = text
         .trimEnd()
         .split('\n')
         .map((line) => JSON.parse(line));
-    }
-
-    test('waits for one that lags, whose devices are not silent', async () => {
-      const rows = await goodRows();
       const told = new Set(rows.filter(({ event }) => event === 'Upgrade').map((row) => row.device_id));
       const [beta, others] = [true, false].map((isTold) =>
         rows.filter((row) => told.has(row.device_id) === isTold),
@@ -300,25 +297,28 @@ describe('the command', () => {
       const directory = folder();
       fileWith('others.ndjson', jsonLines(others), directory);
       const lagging = fileWith('beta.ndjson', jsonLines(early), directory);
+      return { directory, lagging, late };
+    }
+
+    test('waits for one that lags, whose devices are not silent', async () => {
+      const { directory, lagging, late } = await splitFleet();
 
       const watcher = startMeltgen(command(directory, '--watch', '--json'));
-      await printed(watcher, 'beta.ndjson has no packet after 2025-01-08T12');
+      await printed(watcher, 'beta.ndjson is still growing');
       appendFileSync(lagging, jsonLines(late));
       const { stdout } = await watcher.finished;
       expect(JSON.parse(stdout).looks).toEqual((await analyzeRollout(directory, SHIPPED)).looks);
       expect(JSON.parse(stdout).verdict).toBe('promote');
     }, 40_000);
 
-    test('does not wait for the files of earlier days', async () => {
-      const rows = await goodRows();
-      const directory = folder();
-      for (const day of new Set(rows.map(({ timestamp }) => timestamp.slice(0, 10))))
-        fileWith(
-          `${day}.ndjson`,
-          jsonLines(rows.filter(({ timestamp }) => timestamp.startsWith(day))),
-          directory,
-        );
-      expect((await meltgen(...command(directory, '--watch'))).exitCode).toBe(0);
+    test('does not wait for one that has ended, whose devices are', async () => {
+      const { directory, lagging } = await splitFleet();
+      const minuteAgo = new Date(Date.now() - 60_000);
+      utimesSync(lagging, minuteAgo, minuteAgo);
+      expect(await meltgen(...command(directory, '--watch'))).toMatchObject({
+        exitCode: 1,
+        stdout: expect.stringContaining('went silent'),
+      });
     }, 40_000);
   });
 
@@ -336,4 +336,13 @@ describe('the command', () => {
     expect(exitCode).toBe(2);
     expect(stderr).toContain('bad.ndjson:1:1: the line is not JSON');
   });
+});
+
+test('versions that are given the wrong way round get a note', async () => {
+  const files = await fleetFiles('rollout-good', 'event-log');
+  const asks = async (versions) => (await analyzeRollout(files, versions)).notes.join().includes('swapped');
+  expect([await asks(SHIPPED), await asks({ beta: SHIPPED.stable, stable: SHIPPED.beta })]).toEqual([
+    false,
+    true,
+  ]);
 });

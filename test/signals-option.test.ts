@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { loadDefinition, startSink } from '../src/index.js';
+import { customDestination, loadDefinition, startSink, verify } from '../src/index.js';
 import { meltgen } from './support/cli.js';
 import { folderOf } from './support/trials.js';
+import { SHOP as SMALL_SHOP, workspace } from './support/verifying.js';
 
 const SHOP = ['shop', '--duration', '1m', '--set', 'rate=2'];
 
@@ -65,7 +67,11 @@ test('the library checks the names too', () => {
 test('verify judges only the chosen signals', async () => {
   const directory = folderOf();
   await meltgen('run', ...SHOP, '--out', directory, '--signals', 'logs');
-  const verified = (...flags) => meltgen('verify', ...SHOP, '--received', directory, ...flags);
+  const expectations = join(
+    folderOf({ 'expect.yaml': 'expect: [{ signal: traces, kept: true }]' }),
+    'expect.yaml',
+  );
+  const verified = (...flags) => meltgen('verify', expectations, ...SHOP, '--received', directory, ...flags);
   expect((await verified()).exitCode).toBe(1);
   expect((await verified('--signals', 'logs')).exitCode).toBe(0);
 });
@@ -78,4 +84,27 @@ test('capacity offers only the chosen signals', async () => {
   const { traces, metrics, logs } = sink.summary().signals;
   expect([traces.items, metrics.items]).toEqual([0, 0]);
   expect(logs.items).toBeGreaterThan(900);
+});
+
+test('secrets in a signal that is left out or refused get no tick', async () => {
+  const { folder, definition } = workspace(`${SMALL_SHOP}
+faults: [{ name: leak, kind: secret, secret: email, signal: logs, every: 2 }]
+expect: [{ noSecrets: true }]`);
+  await meltgen('run', definition, '--duration', '5s', '--out', join(folder, 'out'), '--signals', 'traces');
+  const flags = ['--duration', '5s', '--received', join(folder, 'out'), '--signals', 'traces'];
+  expect(await meltgen('verify', definition, ...flags)).toMatchObject({
+    exitCode: 0,
+    stdout: expect.not.stringContaining('secret'),
+  });
+
+  const destination = customDestination(({ signal }) => {
+    if (signal === 'logs') throw new Error('no logs here');
+  });
+  const { checks } = await verify(loadDefinition([definition]), {
+    destination,
+    duration: '5s',
+    keepGoing: true,
+    settle: '50ms',
+  });
+  expect(checks.find(({ claim }) => claim === 'noSecrets')).toMatchObject({ passed: false });
 });

@@ -50,6 +50,7 @@ async function verifyAction(paths: string[], flags: VerifyFlags, io: Io): Promis
   if (flags.junit !== undefined) checkWritable(flags.junit, [...paths, flags.target, flags.received]);
   const definition = await readDefinition(paths, flags);
   const destination = flags.received === undefined ? openInput(paths, flags, io) : undefined;
+  const began = performance.now();
   const interruption = new AbortController();
   const stopListening = io.onInterrupt(() => interruption.abort());
   const verification = await verify(definition, {
@@ -69,7 +70,8 @@ async function verifyAction(paths: string[], flags: VerifyFlags, io: Io): Promis
   printResult(io, flags.json, verification, describeVerification);
   if (interruption.signal.aborted) io.exitCode = EXIT.interrupted;
   else io.exitCode = verification.passed ? EXIT.success : EXIT.failed;
-  if (flags.junit !== undefined) saveFile(flags.junit, junitReport(verification));
+  if (flags.junit !== undefined)
+    saveFile(flags.junit, junitReport(verification, (performance.now() - began) / 1000));
 }
 
 /** Here --timeout is the pipeline's, and also does the work of --wait. */

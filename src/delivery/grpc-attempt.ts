@@ -7,6 +7,7 @@ import {
   CREDENTIALS_HINT,
   describeRefusal,
   judgeResponse,
+  NOT_FOUND_HINT,
   OVERSIZE_HINT,
   readStatus,
   saysOversize,
@@ -49,7 +50,7 @@ const RETRYABLE_STATUSES: Status[] = [
 const STATUS_HINTS: Partial<Record<Status, string>> = {
   UNAUTHENTICATED: CREDENTIALS_HINT,
   PERMISSION_DENIED: CREDENTIALS_HINT,
-  UNIMPLEMENTED: 'is this an OTLP receiver, and does it take this signal?',
+  UNIMPLEMENTED: NOT_FOUND_HINT,
 };
 
 /** Nothing, unless the body is one readable message. */

@@ -8,6 +8,7 @@ import {
   CREDENTIALS_HINT,
   describeRefusal,
   judgeResponse,
+  NOT_FOUND_HINT,
   OVERSIZE_HINT,
   readStatus,
   saysOversize,
@@ -21,7 +22,7 @@ const RETRYABLE_STATUSES = [429, 502, 503, 504];
 const STATUS_HINTS: Record<number, string> = {
   401: CREDENTIALS_HINT,
   403: CREDENTIALS_HINT,
-  404: 'is this an OTLP receiver for this signal and this --protocol?',
+  404: NOT_FOUND_HINT,
   413: OVERSIZE_HINT,
   415: 'try another --protocol',
 };

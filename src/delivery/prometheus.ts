@@ -1,4 +1,5 @@
 import type { Signal } from '../otlp/signals.js';
+import { NOT_FOUND_HINT } from './responses.js';
 
 /** Prometheus's OTLP receiver takes only metrics, under this path. */
 const OTLP_PATH = '/api/v1/otlp';
@@ -31,5 +32,5 @@ export function prometheusHint(
   if (isPrometheus(url) && signal !== 'metrics')
     return 'Prometheus takes only metrics: add --signals metrics';
   if (isPrometheus(url) || signal !== 'metrics') return undefined;
-  return `is this an OTLP receiver for metrics and this --protocol? Prometheus has its own under ${OTLP_PATH}`;
+  return `${NOT_FOUND_HINT}. Prometheus has its own under ${OTLP_PATH}`;
 }

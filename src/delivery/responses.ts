@@ -86,6 +86,8 @@ export async function readStatus(body: Buffer): Promise<{ message?: string; retr
 }
 
 export const OVERSIZE_HINT = 'try a lower --batch-bytes';
+export const NOT_FOUND_HINT =
+  'is this an OTLP receiver for this --protocol? If it takes only some signals, name them with --signals';
 export const CREDENTIALS_HINT = 'check the credentials';
 
 /** Receivers have no status for this alone: the Collector says it with 400, and gRPC shares one with overload. */

@@ -59,10 +59,9 @@ function chartsOf(services: [string, Totals[]][], steps: Interval[]): Chart[] {
   ];
 }
 
-/** Each service's spans over time, the busiest first.  */
+/** Each service's spans over time, the busiest first. */
 export function measureServices(
   sampler: Sampler,
-
   window: Window,
 ): { services: Service[]; charts: Chart[]; notes: string[] } {
   const steps = stepsOf(window, STEPS);

@@ -5,6 +5,8 @@ import { formatBytes, formatCount, formatTime, table } from './format.js';
 
 /** Further above the result than a rate that passes by luck. */
 const FAR_ABOVE = 1.25;
+const FAILURE_KEY =
+  'After a FAIL, the brackets say which side gave way, and if the step ended once it could not pass.';
 const LOOPBACK = /\/\/(localhost|127\.[\d.]+|\[::1\])([:/\s,]|$)/;
 
 export const formatRate = (rate: number): string => `${formatCount(rate)}/s`;
@@ -24,7 +26,8 @@ export function stepRows(steps: CapacityStep[]): string[][] {
     ...steps.map((step) => [
       step.phase,
       formatRate(step.rate),
-      formatRate(step.achieved),
+      // A step that is cut short may end before any shortfall shows.
+      step.cutShort && step.achieved >= step.rate ? '' : formatRate(step.achieved),
       formatTime(step.p50),
       formatTime(step.p99),
       percent(step.rejected),
@@ -35,13 +38,14 @@ export function stepRows(steps: CapacityStep[]): string[][] {
 }
 
 /** What it takes to repeat the search. */
-export function describeConditions({ destination, encoding, seed, limits }: Capacity): string[] {
+export function describeConditions({ destination, encoding, seed, limits, steps }: Capacity): string[] {
   const { p99, rejected, lag } = limits;
   const encodings = [...new Set(SIGNALS.map((signal) => formatOf(encoding, signal)))];
   return [
     `Sent to ${destination} as ${listed(encodings)}, with seed ${seed}.`,
     `Limits: p99 ${formatTime(p99)} from the scheduled time, ` +
       `${percent(rejected)} rejected, lag ${formatTime(lag)}, no growing backlog.`,
+    ...(steps.some(({ gaveWay }) => gaveWay) ? [FAILURE_KEY] : []),
   ];
 }
 

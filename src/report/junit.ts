@@ -18,16 +18,12 @@ function testCase(check: Check, hints: string[]): Html {
 }
 
 /** A JUnit XML report, with a test case for each check. */
-export function junitReport({
-  checks,
-  hints,
-  seed,
-  start,
-  report,
-  pipelineOutput = '',
-}: Verification): string {
+export function junitReport(
+  { checks, hints, seed, start, pipelineOutput = '' }: Verification,
+  seconds: number,
+): string {
   const failures = checks.filter(({ passed }) => !passed).length;
-  const totals = xml`tests="${checks.length}" failures="${failures}" errors="0" time="${(report?.seconds ?? 0).toFixed(3)}"`;
+  const totals = xml`tests="${checks.length}" failures="${failures}" errors="0" time="${seconds.toFixed(3)}"`;
   const { text } = xml`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites ${totals}>
   <testsuite name="${SUITE}" ${totals}>

@@ -51,9 +51,11 @@ export class Audit {
     private readonly definition: Definition,
     private readonly encoding: Destination['encoding'],
   ) {
-    const claims = definition.expectations.flatMap((expectation) => expectation.claims);
+    const { signals: sent = SIGNALS } = definition;
+    const expectations = definition.expectations.filter((each) => !isAboutOthers(each, sent));
+    const claims = expectations.flatMap((expectation) => expectation.claims);
     const mistakes = new Mistakes();
-    this.judges = definition.expectations.flatMap(
+    this.judges = expectations.flatMap(
       (each) => mistakes.attempt(each.where?.at, () => new ExpectationJudge(each, definition)) ?? [],
     );
     mistakes.throwIfAny();
@@ -62,8 +64,11 @@ export class Audit {
     this.extras = this.judges
       .filter(({ expectation }) => has(expectation, 'extra'))
       .map((judge) => ({ judge, found: new Findings() }));
+    const plantsSecrets = definition.faults.some(
+      ({ kind, signal }) => kind === 'secret' && sent.includes(signal),
+    );
     for (const claim of claims) {
-      if (claim.kind === 'noSecrets') this.secrets = new SecretWatch();
+      if (claim.kind === 'noSecrets' && plantsSecrets) this.secrets = new SecretWatch();
       if (claim.kind === 'spanMetrics') this.spanMetrics = new SpanMetricsWatch(claim);
     }
   }
@@ -84,15 +89,16 @@ export class Audit {
     const request = this.forEachSent(batch, (item, origin) =>
       this.registers[batch.signal].addSent(item, origin, time),
     );
-    if (request) this.secrets?.sent(request);
+    if (request) this.secrets?.sent(request, 1);
   }
 
   settled(batch: Batch, { failed, uncertain }: Outcome): void {
     if (failed + uncertain === 0) return;
     const register = this.registers[batch.signal];
-    this.forEachSent(batch, (item, origin) =>
+    const request = this.forEachSent(batch, (item, origin) =>
       register.amend(item, origin, failed > 0, uncertain / batch.items),
     );
+    if (request && failed > 0) this.secrets?.sent(request, -1);
   }
 
   /**
@@ -244,15 +250,15 @@ export class Audit {
     const { expectation } = judge;
     const checks = judge.checks();
     if (this.secrets && has(expectation, 'noSecrets'))
-      checks.push(checkOf(expectation, 'no planted secret appears', this.secrets.outcome()));
+      checks.push(checkOf(expectation, 'noSecrets', 'no planted secret appears', this.secrets.outcome()));
     if (this.spanMetrics && has(expectation, 'spanMetrics')) {
       const outcome = this.spanMetrics.outcome(truth(this.definition, sending).spans);
-      checks.push(checkOf(expectation, 'span metrics equal the answer key', outcome));
+      checks.push(checkOf(expectation, 'spanMetrics', 'span metrics equal the answer key', outcome));
     }
     const found = this.extras.find((extra) => extra.judge === judge)?.found;
     if (found)
       checks.push(
-        checkOf(expectation, 'added by the pipeline', {
+        checkOf(expectation, 'extra', 'added by the pipeline', {
           passed: found.count > 0,
           observed: `${found} arrived`,
           examples: [],
@@ -264,3 +270,9 @@ export class Audit {
 
 const has = ({ claims }: Expectation, kind: Claim['kind']): boolean =>
   claims.some((claim) => claim.kind === kind);
+
+/** Whether it is only about signals that the run leaves out. What a pipeline makes itself may be of any. */
+function isAboutOthers(expectation: Expectation, sent: readonly Signal[]): boolean {
+  if (has(expectation, 'spanMetrics')) return !sent.includes('traces');
+  return !has(expectation, 'extra') && !expectation.signals.some((signal) => sent.includes(signal));
+}

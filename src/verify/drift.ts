@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { InputError } from '../errors.js';
 import { describeItem, differences } from '../otlp/differences.js';
 import type { Item } from '../otlp/item.js';
@@ -8,21 +9,30 @@ import { describeChanged } from './findings.js';
 import { combine } from './fingerprint.js';
 import { Origins } from './origins.js';
 import { type ScannedGroup, scan } from './scan.js';
-import { Table } from './table.js';
+import { type Key, Table } from './table.js';
 
 /** How a file differs from what a run makes now: in all, and in its first items. */
 type Drift = [observed: string, examples: string[]];
 
 export type Bodies = () => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-/** The items that only one side has: how many, and the first of them. */
-interface Surplus {
+/** The items or rows that only one side has: how many, and the first of them. */
+interface Surplus<T> {
   count: number;
-  first: { identity: number; item: Item }[];
+  first: T[];
+}
+
+/** Goes through one side, giving each item's hash and a way to keep it. */
+type Side<T> = (visit: (key: Key, keep: () => T) => void) => Promise<void>;
+
+interface Found {
+  identity: number;
+  item: Item;
 }
 
 const MOST_PAIRED = 1000;
 const MOST_SHOWN = 10;
+const MOST_ROWS_SHOWN = 2;
 
 /** A request that can't be read has no items. A definition can ask for those. */
 function groupsIn(signal: Signal, format: Encoding, body: Uint8Array): ScannedGroup[] {
@@ -36,46 +46,61 @@ function groupsIn(signal: Signal, format: Encoding, body: Uint8Array): ScannedGr
 
 const [STORED, GENERATED] = [0, 1];
 
-export async function explainItems(
-  signal: Signal,
-  format: Encoding,
-  stored: Bodies,
-  generated: Bodies,
+async function compare<T>(
+  things: string,
+  stored: Side<T>,
+  generated: Side<T>,
+  describe: (removed: Surplus<T>, added: Surplus<T>) => string[],
 ): Promise<Drift> {
   const counts = new Table(2);
-  const origins = new Origins(new Set());
 
   /** Counts a side's items, and gathers those that the other side, if counted already, has fewer of. */
-  async function count(bodies: Bodies, side: number): Promise<Surplus> {
-    const surplus: Surplus = { count: 0, first: [] };
+  async function count(walk: Side<T>, side: number): Promise<Surplus<T>> {
+    const surplus: Surplus<T> = { count: 0, first: [] };
     for (let row = 0; row < counts.size; row++) counts.set(row, side, 0);
-    for await (const body of bodies()) {
-      for (const { origin, items } of groupsIn(signal, format, body)) {
-        for (const scanned of items) {
-          const row = counts.rowOf(combine(scanned, origin.a, origin.b));
-          if (counts.add(row, side, 1) <= counts.get(row, 1 - side) || surplus.count++ >= MOST_PAIRED)
-            continue;
-          const item = origins.decodeItem(signal, scanned.record(), origins.sent(origin));
-          surplus.first.push({ identity: scanned.identity.a, item });
-        }
-      }
-    }
+    await walk((key, keep) => {
+      const row = counts.rowOf(key);
+      if (counts.add(row, side, 1) > counts.get(row, 1 - side) && surplus.count++ < MOST_PAIRED)
+        surplus.first.push(keep());
+    });
     return surplus;
   }
 
   const { count: total } = await count(stored, STORED);
   const [added, removed] = [await count(generated, GENERATED), await count(stored, STORED)];
-  const { items } = NAMES[signal];
   if (added.count + removed.count === 0)
-    return [`it has the same ${items}, but in another order, other requests or other bytes`, []];
+    return [`it has the same ${things}, but in another order, other requests or other bytes`, []];
   const observed =
-    `of its ${counted(total, items)}, the run no longer makes ${grouped(removed.count)}; ` +
-    `it makes ${counted(added.count, items)} that the file lacks`;
-  return [observed, describeChanges(removed, added)];
+    `of its ${counted(total, things)}, the run no longer makes ${grouped(removed.count)}; ` +
+    `it makes ${counted(added.count, things)} that the file lacks`;
+  return [observed, describe(removed, added)];
+}
+
+export function explainItems(
+  signal: Signal,
+  format: Encoding,
+  stored: Bodies,
+  generated: Bodies,
+): Promise<Drift> {
+  const origins = new Origins(new Set());
+  const itemsOf =
+    (bodies: Bodies): Side<Found> =>
+    async (visit) => {
+      for await (const body of bodies()) {
+        for (const { origin, items } of groupsIn(signal, format, body)) {
+          for (const scanned of items)
+            visit(combine(scanned, origin.a, origin.b), () => ({
+              identity: scanned.identity.a,
+              item: origins.decodeItem(signal, scanned.record(), origins.sent(origin)),
+            }));
+        }
+      }
+    };
+  return compare(NAMES[signal].items, itemsOf(stored), itemsOf(generated), describeChanges);
 }
 
 /** Pairs items that have the same ids, or the same name and time, and shows what changed in them. */
-function describeChanges(removed: Surplus, added: Surplus): string[] {
+function describeChanges(removed: Surplus<Found>, added: Surplus<Found>): string[] {
   const unpaired = new Set(added.first);
   const lines = removed.first.slice(0, MOST_SHOWN).map(({ identity, item }) => {
     const [closest] = [...unpaired]
@@ -91,22 +116,22 @@ function describeChanges(removed: Surplus, added: Surplus): string[] {
   return [...lines, ...fresh.slice(0, MOST_SHOWN / 2).map(({ item }) => `+ ${describeItem(item)}`)];
 }
 
-function* rowsOf(batches: Iterable<Uint8Array>): Generator<string> {
-  for (const batch of batches) yield* Buffer.from(batch).toString().split('\n');
-}
-
-/** For an event log, the first row that differs. */
-export async function explainRows(
-  stored: AsyncIterable<Uint8Array>,
-  generated: Iterable<Uint8Array>,
-): Promise<Drift> {
-  const rows = rowsOf(generated);
-  let line = 1;
-  for await (const bytes of stored) {
-    const [old, fresh] = [Buffer.from(bytes).toString(), rows.next()];
-    if (fresh.done) return [`the run makes no rows from line ${line} on`, [`- ${old}`]];
-    if (old !== fresh.value) return [`it differs from line ${line} on`, [`- ${old}`, `+ ${fresh.value}`]];
-    line++;
-  }
-  return [`the run makes more than its ${counted(line - 1, 'rows')}`, [`+ ${rows.next().value}`]];
+/** For an event log. A body holds one row or more. */
+export function explainRows(stored: Bodies, generated: Bodies): Promise<Drift> {
+  const rowsOf =
+    (bodies: Bodies): Side<string> =>
+    async (visit) => {
+      for await (const body of bodies()) {
+        for (const row of Buffer.from(body).toString().split('\n')) {
+          const digest = hash('sha1', row, 'buffer');
+          visit({ a: digest.readInt32LE(0), b: digest.readInt32LE(4) }, () => row);
+        }
+      }
+    };
+  const shown = (sign: string, { first }: Surplus<string>) =>
+    first.slice(0, MOST_ROWS_SHOWN).map((row) => `${sign} ${row}`);
+  return compare('rows', rowsOf(stored), rowsOf(generated), (removed, added) => [
+    ...shown('-', removed),
+    ...shown('+', added),
+  ]);
 }

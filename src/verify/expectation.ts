@@ -30,8 +30,19 @@ export function changingKeys(claims: Claim[]): string[] {
   return claims.flatMap((claim) => ('key' in claim && claim.kind !== 'present' ? [claim.key] : []));
 }
 
-export function checkOf({ name, at }: Expectation, wording: string, outcome: Outcome): Check {
-  return { name: `${name}: ${wording}`, ...outcome, examples: outcome.passed ? [] : outcome.examples, at };
+export function checkOf(
+  { name, at }: Expectation,
+  claim: Claim['kind'],
+  wording: string,
+  outcome: Outcome,
+): Check {
+  return {
+    name: `${name}: ${wording}`,
+    ...outcome,
+    examples: outcome.passed ? [] : outcome.examples,
+    at,
+    claim,
+  };
 }
 
 /** Selects the sent items of one expectation, and shows them to its claims. */
@@ -39,7 +50,7 @@ export class ExpectationJudge {
   readonly where?: (item: Item) => boolean;
   /** Its claim about whether items arrive, if it has one. */
   readonly arrival?: Claim['kind'];
-  private readonly claims: { judge: ClaimJudge; isOfArrival: boolean; seen: number }[];
+  private readonly claims: { kind: Claim['kind']; judge: ClaimJudge; isOfArrival: boolean; seen: number }[];
   /** The traces in which some span matches. */
   private readonly traces = new Table(0);
   private hasMatched = false;
@@ -51,6 +62,7 @@ export class ExpectationJudge {
     this.where = compileWhere(expectation, definition);
     this.arrival = expectation.claims.find(({ kind }) => ARRIVAL_CLAIMS.includes(kind))?.kind;
     this.claims = expectation.claims.filter(isAboutItems).map((claim) => ({
+      kind: claim.kind,
       judge: judgeOf(claim, expectation.perTrace),
       isOfArrival: ARRIVAL_CLAIMS.includes(claim.kind),
       seen: 0,
@@ -94,8 +106,8 @@ export class ExpectationJudge {
   }
 
   checks(): Check[] {
-    return this.claims.map(({ judge, seen }) =>
-      checkOf(this.expectation, judge.wording, seen > 0 ? judge.outcome() : this.unjudged()),
+    return this.claims.map(({ kind, judge, seen }) =>
+      checkOf(this.expectation, kind, judge.wording, seen > 0 ? judge.outcome() : this.unjudged()),
     );
   }
 

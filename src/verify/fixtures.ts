@@ -60,7 +60,7 @@ export async function checkFixtures(
           `there is no such file, and the run makes ${items}${otherFormatHint(directory, signal, part)}`,
         );
     } else if ((await hashOf(stored)) === fresh[signal].hash.digest('hex')) check(true, items);
-    else if (format === 'event-log') check(false, ...(await explainRows(stored(), generated())));
+    else if (format === 'event-log') check(false, ...(await explainRows(stored, generated)));
     else check(false, ...(await explainItems(signal, format, stored, generated)));
   }
   if (checks.length === 0) throw new InputError('the run makes no data, so there is nothing to check');

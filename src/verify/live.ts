@@ -110,9 +110,13 @@ async function sendThrough(
   }
 }
 
+const NEEDING_ITEMS: Check['claim'][] = ['kept', 'sampled', 'maxLoss', 'whole', 'spanMetrics', 'extra'];
+
 /** Whether items that did not arrive may be why a check failed. */
 function lacksItems(judgement: Judgement): boolean {
-  const failsExpectation = judgement.checks.some(({ at, passed }) => at && !passed);
+  const failsExpectation = judgement.checks.some(
+    ({ claim, passed }) => !passed && NEEDING_ITEMS.includes(claim),
+  );
   const isShort = totalOf(judgement, 'received') < totalOf(judgement, 'sent');
   return totalOf(judgement, 'missing') > 0 || (failsExpectation && isShort);
 }

@@ -1,3 +1,4 @@
+import type { Claim } from '../definition/model.js';
 import type { Position } from '../errors.js';
 import type { Signal } from '../otlp/signals.js';
 import type { Timings } from '../run/timings.js';
@@ -13,6 +14,8 @@ export interface Check {
   examples: string[];
   /** Where the definition asks for it. The checks that every run gets have none. */
   at?: Position;
+  /** The kind of claim, for an expectation. */
+  claim?: Claim['kind'];
 }
 
 /** Spans, points or records. The last four leave out what an expectation allows. */

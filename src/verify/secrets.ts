@@ -30,8 +30,9 @@ export class SecretWatch {
   private readonly leaks = new Findings();
   private readonly fields = new Causes();
 
-  sent(request: Uint8Array): void {
-    this.planted += asLatin1(request).match(PLANTED_SECRETS)?.length ?? 0;
+  /** `times` is -1 to take back a request that the pipeline refused, and so never had to redact. */
+  sent(request: Uint8Array, times: 1 | -1): void {
+    this.planted += times * (asLatin1(request).match(PLANTED_SECRETS)?.length ?? 0);
   }
 
   received(signal: Signal, request: Uint8Array): void {
@@ -47,7 +48,7 @@ export class SecretWatch {
   outcome(): Outcome {
     const { planted, leaked } = this;
     if (planted === 0)
-      return { passed: false, observed: 'no secret was planted in what was sent', examples: [] };
+      return { passed: false, observed: 'no secret was planted in what was delivered', examples: [] };
     const where = leaked > 0 ? `, in ${this.fields}` : '';
     const observed = `${counted(planted, 'secrets')} planted, ${grouped(leaked)} found${where}`;
     return { passed: leaked === 0, observed, examples: this.leaks.examples };

@@ -1,9 +1,7 @@
-import { InputError, type Mistake } from '../../errors.js';
+import { InputError } from '../../errors.js';
 import type { Versions } from './data.js';
-import { isoTime } from './history.js';
 import { judgeRollout } from './judge.js';
-import type { Laggard } from './read/laggard.js';
-import { readRollout } from './read/read.js';
+import { type Reading, readRollout } from './read/read.js';
 import { findSources, type Source } from './read/sources.js';
 import type { Rollout } from './result.js';
 import { SiteLines } from './site-lines.js';
@@ -27,36 +25,30 @@ function checkOptions({ beta, stable, looks, repo }: RolloutOptions): void {
     throw new InputError('there must be at least one look, and each must be after the first upgrade');
 }
 
-const describeLag = ({ file, last }: Laggard): Mistake => ({
-  message: `${file} has no packet after ${isoTime(last)}, and is behind the other files`,
-  hint: 'If it is complete, judge the files without --watch.',
-});
+export type Judged = { rollout: Rollout } & Pick<Reading, 'reaches'>;
 
 const NO_SITES = 'The data has no sites to follow through the repository.';
 
-/**
- * Checks the options and the repository before any data is read, and gives a judge that may be asked again.
- * With `onLag` the files are still growing, and no look is taken that one of them has yet to reach.
- */
+/** Checks the options and the repository before any data is read, and gives a judge that may be asked again. */
 export async function prepareJudge(
   options: RolloutOptions,
-  onLag?: (reason: Mistake) => void,
-): Promise<(sources: Source[]) => Promise<Rollout>> {
+  isGrowing: boolean,
+): Promise<(sources: Source[]) => Promise<Judged>> {
   checkOptions(options);
   const { beta, stable, looks, db, repo } = options;
   const lines = repo === undefined ? undefined : await SiteLines.open(repo, options);
   return async (sources) => {
-    const { data, notes, laggard } = await readRollout(sources, { beta, stable, db, isGrowing: !!onLag });
+    const { data, notes, reaches } = await readRollout(sources, { beta, stable, db, isGrowing });
     const groups = data.kind === 'events' ? await lines?.group(data) : undefined;
-    const rollout = judgeRollout(data, { beta, stable, looks, groups, until: laggard?.due });
-    if (laggard && rollout.isOpen) onLag?.(describeLag(laggard));
+    const rollout = judgeRollout(data, { beta, stable, looks, groups });
     if (lines && rollout.sites.length === 0) notes.push(NO_SITES);
-    return { ...rollout, ...(lines && { commits: lines.commits }), notes: [...rollout.notes, ...notes] };
+    const commits = lines && { commits: lines.commits };
+    return { rollout: { ...rollout, ...commits, notes: [...rollout.notes, ...notes] }, reaches };
   };
 }
 
 /** Says whether Beta is safe to promote, from files or folders of events or per-device tables. */
 export async function analyzeRollout(paths: string | string[], options: RolloutOptions): Promise<Rollout> {
-  const judge = await prepareJudge(options);
-  return judge(await findSources([paths].flat()));
+  const judge = await prepareJudge(options, false);
+  return (await judge(await findSources([paths].flat()))).rollout;
 }

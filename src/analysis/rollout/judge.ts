@@ -16,13 +16,12 @@ export interface JudgeOptions extends Versions {
   looks?: number[];
   /** Which of the data's sites are one line. By default, those of one name. */
   groups?: SiteGroups;
-  /** No look is taken after this time, although the data may go on. */
-  until?: number;
 }
 
 type Findings = Omit<Rollout, 'version' | keyof Versions>;
 
-const NO_BRICKS = "Without Upgrade events, bricked devices can't be seen: they never send a Beta packet.";
+const NO_BRICKS =
+  "Without Upgrade events to Beta, bricked devices can't be seen: they never send a Beta packet.";
 const NO_CONTROLS =
   `Without ${LEAST_CONTROLS} controls, devices that stayed on Stable over the same time, ` +
   `a fleet-wide shock can't be told from the firmware.`;
@@ -30,20 +29,21 @@ const SITES_AND_SHOCKS =
   "A bad day for the whole fleet that strikes a single site can't be told from a rise at that site.";
 const BY_NUMBER =
   'Sites are matched by number, so a line that only moved looks like a new site. --repo follows the lines.';
+const SWAPPED = 'Most devices ran Beta before Stable. Are --beta and --stable swapped?';
 const MOST_NAMED = 5;
 const FEW_ERRORS = 'Most devices logged no error on either version, which pulls the ratio towards 1x.';
 
 /** Decides whether Beta is safe to promote. docs/rollout-method.md gives the rule and its reasons. */
 export function judgeRollout(
   data: RolloutData,
-  { beta, stable, looks = DEFAULT_LOOKS, groups, until = Infinity }: JudgeOptions,
+  { beta, stable, looks = DEFAULT_LOOKS, groups }: JudgeOptions,
 ): Rollout {
   const planned = [...new Set(looks)].sort((a, b) => a - b);
   return {
     version: 1,
     beta,
     stable,
-    ...(data.kind === 'table' ? judgeTable(data) : judgeEvents(data, planned, until, groups)),
+    ...(data.kind === 'table' ? judgeTable(data) : judgeEvents(data, planned, groups)),
   };
 }
 
@@ -63,15 +63,9 @@ function judgeTable({ rows }: TableData): Findings {
   };
 }
 
-function judgeEvents(
-  data: EventData,
-  planned: number[],
-  until: number,
-  groups = groupByName(data.sites),
-): Findings {
+function judgeEvents(data: EventData, planned: number[], groups = groupByName(data.sites)): Findings {
   const history = new History(data);
-  const reached = Math.min(history.end, until);
-  const decisions = takeLooks(history, planned, reached);
+  const decisions = takeLooks(history, planned);
   const last = decisions.at(-1);
   const everything = { time: Infinity, horizon: Infinity };
   const windows = history.devices
@@ -83,6 +77,7 @@ function judgeEvents(
   const silence = silenceAt(history, history.end);
   const { silent, lostBefore } = silence;
   const notes = [
+    windows.filter(({ from, upgrade }) => upgrade < from).length > windows.length / 2 && SWAPPED,
     (last?.look.controls ?? latest.controls.length) === 0 && pairs.length > 0 && NO_CONTROLS,
     !history.hasUpgradeEvents && NO_BRICKS,
     lostBefore > 0 &&
@@ -91,9 +86,7 @@ function judgeEvents(
     ...notesOnMatching(sites),
   ];
   return {
-    ...(last
-      ? verdictOf(last)
-      : { verdict: 'inconclusive', reason: whyNoLook(history.start, reached, planned[0]) }),
+    ...(last ? verdictOf(last) : { verdict: 'inconclusive', reason: whyNoLook(history, planned[0]) }),
     isOpen: decisions.length < planned.length && (!last || last.look.verdict === 'inconclusive'),
     looks: decisions.map(({ look }) => look),
     ...summarizePairs(pairs),
@@ -112,7 +105,7 @@ function verdictOf({ look, moreDevices }: Decision): Pick<Rollout, 'verdict' | '
   return { verdict: look.verdict, reason: look.reason, ...(moreDevices && { moreDevices }) };
 }
 
-function whyNoLook(start: number, end: number, hours: number): string {
+function whyNoLook({ start, end }: History, hours: number): string {
   if (start === Infinity) return 'No device has run Beta, or been told to.';
   const passed = Math.floor((10 * Math.max(0, end - start)) / HOUR) / 10;
   return `It is too early: the data ends ${passed} h after the first upgrade, and the first look is at ${hours} h.`;

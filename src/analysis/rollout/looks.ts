@@ -8,12 +8,12 @@ export const DEFAULT_LOOKS = [24, 48, 72];
 
 export const timeOfLook = ({ start }: History, hours: number): number => start + hours * HOUR;
 
-/** Takes the looks up to the time `reached`, in order, until one decides. */
-export function takeLooks(history: History, planned: number[], reached: number): Decision[] {
+/** Takes the looks that the data reaches, in order, up to the first that decides. */
+export function takeLooks(history: History, planned: number[]): Decision[] {
   const decisions: Decision[] = [];
   for (const hours of planned) {
     const time = timeOfLook(history, hours);
-    if (time > reached) break;
+    if (time > history.end) break;
     const { pairs, controls, horizon } = compareAt(history, time);
     const { look, moreDevices } = decide({
       pairs,

@@ -1,6 +1,5 @@
 import { InputError, type Mistake, NotThereYet, type Position } from '../../../errors.js';
 import { quote } from '../../../text.js';
-import { firstFew } from '../../../words.js';
 import type { Versions } from '../data.js';
 
 const MOST_MISTAKES = 20;
@@ -40,7 +39,9 @@ export function checkVersions(found: Iterable<string>, { beta, stable }: Version
   );
   if (missing.length === 0) return;
   const names = missing.map(([channel, name]) => `${channel} version ${quote(name)}`).join(' and no ');
-  const list = firstFew(versions.map(quote), MOST_VERSIONS_LISTED);
+  const more = versions.length - MOST_VERSIONS_LISTED;
+  const list =
+    versions.slice(-MOST_VERSIONS_LISTED).map(quote).join(', ') + (more > 0 ? ` and ${more} more` : '');
   const hint = list ? `It has ${list}.` : 'It has no Counters events, and no rows of a table.';
   throw new NotThereYet(`the data has no ${names}`, hint);
 }

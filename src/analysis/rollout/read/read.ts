@@ -4,9 +4,9 @@ import type { RolloutData, Versions } from '../data.js';
 import { arrange } from './arrange.js';
 import { type Intake, readJsonLines, readProtobuf } from './event-files.js';
 import { Gathered } from './gathered.js';
-import { findLaggard, type Laggard } from './laggard.js';
 import { readInPieces } from './pieces.js';
 import { BadRows, checkVersions } from './problems.js';
+import { reachesOf } from './reach.js';
 import type { Source } from './sources.js';
 import { readDatabase, type Store, withStore } from './store.js';
 import { readTables } from './tables.js';
@@ -21,8 +21,8 @@ export interface Reading {
   data: RolloutData;
   /** What was read but can't be used. */
   notes: string[];
-  /** Only among growing files. */
-  laggard?: Laggard;
+  /** For each file of events, the time after which its devices look silent. */
+  reaches?: Map<string, number>;
 }
 
 const READERS = { json: readJsonLines, protobuf: readProtobuf, database: readDatabase };
@@ -52,7 +52,7 @@ async function readEvents(sources: Source[], options: ReadOptions, store?: Store
     if (packet < stored) store?.dropStored(gathered.positionOf(packet).line);
     else store?.dropAdded(packet);
   }
-  return { data, notes, laggard: options.isGrowing ? findLaggard(gathered, options.db) : undefined };
+  return { data, notes, reaches: reachesOf(gathered) };
 }
 
 /** With `db`, events are added to that file, and all that it then holds is read. */

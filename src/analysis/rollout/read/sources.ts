@@ -9,6 +9,8 @@ export interface Source {
   kind: 'json' | 'protobuf' | 'database' | 'table';
   /** Changes whenever the file does. */
   stamp: string;
+  /** When it last did, in milliseconds since 1970. */
+  changedAt: number;
 }
 
 const DATA_FILE = /^[^.].*\.(jsonl?|ndjson|pb|binpb|proto|csv|tsv|parquet)(\.gz|\.zst)?$/i;
@@ -39,6 +41,7 @@ async function sourceOf(file: string): Promise<Source> {
     file,
     kind: kindOf(file, await headOf(file)),
     stamp: `${found.size} ${found.mtimeMs} ${found.ino}`,
+    changedAt: found.mtimeMs,
   };
 }
 
