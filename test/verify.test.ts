@@ -99,6 +99,19 @@ describe('sending through a pipeline', () => {
     expect(failuresOf(result)).toEqual({});
   });
 
+  test('does not hint at --settle for a failure that waiting would not mend', async () => {
+    const definition = parseDefinition(
+      `${SHOP}expect: [{ signal: logs, dropped: true }, { signal: traces, present: [team] }]`,
+    );
+    const result = await through(
+      (batch, pass) => (batch.signal === 'logs' ? undefined : pass(batch)),
+      {},
+      definition,
+    );
+    expect(Object.keys(failuresOf(result))).toEqual(['traces: "team" present']);
+    expect(result.hints).toEqual([]);
+  });
+
   test('hints at --settle when items are missing', async () => {
     const result = await through((batch, pass) => (batch.signal === 'logs' ? undefined : pass(batch)));
     expect(Object.keys(failuresOf(result))).toEqual(['nothing is missing']);

@@ -58,7 +58,7 @@ spec:
       containers:
         - name: meltgen
           # Built from the Dockerfile, and pushed where the cluster can pull it.
-          image: meltgen:0.1.0
+          image: meltgen:0.2.0
           # Kubernetes counts from 0 and shards from 1. With exec, SIGTERM reaches Node, which reports.
           command:
             - sh
