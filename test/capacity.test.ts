@@ -4,7 +4,15 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { decodeRequest, define, findCapacity, groupsOf, loadDefinition } from '../src/index.js';
+import {
+  decodeRequest,
+  define,
+  endpointDestination,
+  findCapacity,
+  groupsOf,
+  loadDefinition,
+  startSink,
+} from '../src/index.js';
 import { describeCapacity } from '../src/report/capacity.js';
 import { capacityPage } from '../src/report/capacity-page.js';
 import { meltgen, startMeltgen } from './support/cli.js';
@@ -270,4 +278,24 @@ test.each([
   );
   expect(stderr).toContain(message);
   expect(exitCode).toBe(2);
+});
+
+test("a step's series do not reach back over the points of the one before", async () => {
+  const sink = await startSink();
+  onTestFinished(() => sink.close());
+  const sum = { otelType: 'sum', incrementFunction: 1, isMonotonic: true, reportingEntities: ['pod'] };
+  const metrics = ['cumulative', 'delta'].map((name) => ({ ...sum, name, aggregationTemporality: name }));
+  const { steps } = await findCapacity(define({ entities, metrics }), {
+    openDestination: () => endpointDestination({ endpoint: sink.url }),
+    from: 200,
+    max: 400,
+    hold: '300ms',
+    confirm: '300ms',
+    warmUp: '0',
+    rest: '0',
+    p99: '30s',
+    maxLag: '30s',
+  });
+  expect(steps.length).toBeGreaterThan(1);
+  expect(sink.summary().violations).toEqual([]);
 });

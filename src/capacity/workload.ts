@@ -14,6 +14,8 @@ import { WHOLE } from '../signals/grid.js';
 const COUNTED_OCCURRENCES = 1000;
 const MOST_COUNTED = 1e9;
 const SAMPLED_BATCHES = 1000;
+/** A series that began a whole period before its step would overlap the step before, which backends refuse. */
+const LEAD = MILLISECOND;
 
 const gapOf = ({ timing }: { timing: Timing }): number => timing.period / timing.occurrences;
 const itemsBefore = (planner: Planner, time: number): number =>
@@ -77,7 +79,7 @@ export class Workload {
 
   /** One occurrence of each signal. */
   once(): Definition {
-    return { ...this.definition, load: [{ duration: 1, from: 1, to: 1 }] };
+    return { ...this.definition, load: [{ duration: 1, from: 1, to: 1, lead: LEAD }] };
   }
 
   /** How many requests are under way if each takes `latency`. */
@@ -94,7 +96,10 @@ export class Workload {
   }
 
   private scaled(factor: number, length: number): Definition {
-    return { ...this.definition, load: [{ duration: length * MILLISECOND, from: factor, to: factor }] };
+    return {
+      ...this.definition,
+      load: [{ duration: length * MILLISECOND, from: factor, to: factor, lead: LEAD }],
+    };
   }
 
   private plan(definition: Definition) {

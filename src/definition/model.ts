@@ -40,6 +40,8 @@ export interface Stage {
   duration: number;
   from: number;
   to: number;
+  /** In the first stage, the furthest before the start that a series may begin. By default, a whole period. */
+  lead?: number;
 }
 
 export interface Expression {

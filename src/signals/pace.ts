@@ -37,6 +37,7 @@ export class Pace {
 
   /** The inverse. A reading that a pause holds belongs to the pause's end. */
   timeAt(reading: number): number {
+    if (reading < 0) return Math.max(reading, -(this.stages[0].lead ?? Infinity));
     const index = countUpTo(this.readings, reading);
     if (index === this.stages.length) return endOfStage(this.times, index - 1);
     const { duration, from, to } = this.stages[index];

@@ -27,7 +27,7 @@ export class Schedule {
   /** Each time comes from the start, not from the one before it, so no error adds up. */
   timeOf(occurrence: number): number {
     const steady = occurrence * this.gap + this.phase;
-    return Math.floor((this.pace && occurrence >= 0 ? this.pace.timeAt(steady) : steady) + 0.5);
+    return Math.floor((this.pace ? this.pace.timeAt(steady) : steady) + 0.5);
   }
 
   /** Occurrences a nanosecond. */
