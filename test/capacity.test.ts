@@ -299,3 +299,16 @@ test("a step's series do not reach back over the points of the one before", asyn
   expect(steps.length).toBeGreaterThan(1);
   expect(sink.summary().violations).toEqual([]);
 });
+
+test('span metrics keep pace with the load, so that no step waits for their period', async () => {
+  const rootSpans = [{ name: 'get', reportingEntity: 'pod', rate: 10 }];
+  const definition = define({ entities, rootSpans, spanMetrics: { payloadFrequencySeconds: '1m' } });
+  const { steps } = await find(
+    ({ items }) => accepted(items),
+    { from: 1010, max: 1010, hold: '10s' },
+    definition,
+  );
+  // Each minute of the definition has 600 spans, and 3 points for each of 2 pods.
+  expect(steps[0].offered.items).toMatchObject({ traces: 1000, metrics: 10 });
+  expect(Date.parse(steps[1].start) - Date.parse(steps[0].start)).toBeLessThan(15_000);
+});

@@ -79,7 +79,7 @@ export class Workload {
 
   /** One occurrence of each signal. */
   once(): Definition {
-    return { ...this.definition, load: [{ duration: 1, from: 1, to: 1, lead: LEAD }] };
+    return { ...this.scaled(1, 1), load: [{ duration: 1, from: 1, to: 1, lead: LEAD }] };
   }
 
   /** How many requests are under way if each takes `latency`. */
@@ -96,9 +96,14 @@ export class Workload {
   }
 
   private scaled(factor: number, length: number): Definition {
+    const { spanMetrics } = this.definition;
+    const duration = length * MILLISECOND;
+    // Load leaves this period alone. It has to divide the step, or the step would wait for its end.
+    const fitted = (period: number): number => Math.ceil(duration / Math.ceil((duration * factor) / period));
     return {
       ...this.definition,
-      load: [{ duration: length * MILLISECOND, from: factor, to: factor, lead: LEAD }],
+      load: [{ duration, from: factor, to: factor, lead: LEAD }],
+      spanMetrics: spanMetrics && { ...spanMetrics, period: fitted(spanMetrics.period) },
     };
   }
 
