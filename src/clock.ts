@@ -21,15 +21,20 @@ export const systemClock: Clock = {
   },
 };
 
+/** Calls `listener` when the signal fires, or now if it has. Returns a function that stops listening. */
+export function whenAborted(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (signal?.aborted) listener();
+  signal?.addEventListener('abort', listener);
+  return () => signal?.removeEventListener('abort', listener);
+}
+
 /** Waits for a promise until the signal comes. */
 export function unlessAborted<T>(promise: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
-  let giveUp = () => {};
+  let stopListening: () => void;
   const abort = new Promise<undefined>((resolve) => {
-    giveUp = () => resolve(undefined);
+    stopListening = whenAborted(signal, () => resolve(undefined));
   });
-  if (signal?.aborted) giveUp();
-  signal?.addEventListener('abort', giveUp);
-  return Promise.race([promise, abort]).finally(() => signal?.removeEventListener('abort', giveUp));
+  return Promise.race([promise, abort]).finally(() => stopListening());
 }
 
 /** The same, but no longer than `milliseconds`. */

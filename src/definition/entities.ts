@@ -112,8 +112,9 @@ function checkSizes(reader: Reader, types: EntityType[]): void {
     let steps = 0;
     entities += count;
     for (const modification of modifications) {
-      steps += stepsOf(modification);
-      if (modification.kind !== 'remove') entities += stepsOf(modification) * modification.quantity;
+      const times = stepsOf(modification);
+      steps += times;
+      if (modification.kind !== 'remove') entities += times * modification.quantity;
     }
     if (steps > LIMITS.modificationSteps) {
       const limit = grouped(LIMITS.modificationSteps);

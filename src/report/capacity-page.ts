@@ -2,7 +2,7 @@ import type { Capacity } from '../capacity/result.js';
 import { describeConditions, evidence, headline, stepRows } from './capacity.js';
 import { capacityChart } from './capacity-chart.js';
 import { type Html, html } from './html.js';
-import { htmlTable, page } from './page.js';
+import { htmlTable, page, paragraphs } from './page.js';
 
 const STYLE = html`
 :root { color-scheme: light dark; }
@@ -33,7 +33,7 @@ ${htmlTable(stepRows(capacity.steps))}`;
 
 export function capacityPage(capacity: Capacity): string {
   const body = html`<h1>${headline(capacity)}</h1>
-${evidence(capacity).map((line) => html`<p>${line}</p>\n`)}
+${paragraphs(evidence(capacity))}
 <p class="about">${describeConditions(capacity).join(' ')}</p>
 ${capacity.steps.length > 0 ? stepsSection(capacity) : ''}`;
   return page(headline(capacity), STYLE, body);

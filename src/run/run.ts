@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from '../clock.js';
+import { type Clock, systemClock, whenAborted } from '../clock.js';
 import type { Definition } from '../definition/model.js';
 import type { Destination } from '../delivery/destination.js';
 import { ENDPOINTS, FIRST_ANSWERS } from '../delivery/endpoint-options.js';
@@ -61,13 +61,6 @@ function periodOf(definition: Definition, options: RunOptions, now: number): Per
   if (!choosesStart) return period;
   const elapsed = options.fast ? requireEnd(definition, period, '--fast needs one') : period.from;
   return resolvePeriod({ ...options, start: new Date(Math.floor(now - elapsed / 1e6)) }, now);
-}
-
-/** Calls `listener` when the signal fires, or now if it has. Returns a function that stops listening. */
-function whenAborted(signal: AbortSignal | undefined, listener: () => void): () => void {
-  if (signal?.aborted) listener();
-  signal?.addEventListener('abort', listener);
-  return () => signal?.removeEventListener('abort', listener);
 }
 
 function endpointOf(destination: Destination): Setup['endpoint'] {

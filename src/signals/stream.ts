@@ -72,3 +72,8 @@ export function sliceToFit<Piece>(
   }
   return slices;
 }
+
+/** For streams whose units can't be cut. `name` is what a message calls a unit. */
+export function checkUnitsFit(streams: Stream[], limits: BatchLimits, name: string, at: Position): void {
+  sliceToFit(streams, limits, (stream) => ({ items: stream.unitItems, bytes: stream.maxBytes(1), name, at }));
+}

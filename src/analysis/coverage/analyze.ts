@@ -1,4 +1,5 @@
 import { isAbsolute, posix, relative, sep } from 'node:path';
+import { remembered } from '../../entry-of.js';
 import { InputError } from '../../errors.js';
 import { Repository } from '../lines/repository.js';
 import { type Doubts, gather } from './gather.js';
@@ -58,13 +59,9 @@ function scopeOf(root: string, path: string): (file: string) => boolean {
 }
 
 async function resolveRuns(repo: Repository, runs: CoverageRun[]): Promise<Coverage['runs']> {
-  const commits = new Map<string, string>();
+  const commitOf = remembered((rev: string) => repo.resolve(rev));
   const resolved: Coverage['runs'] = [];
-  for (const { file, rev = 'HEAD' } of runs) {
-    const commit = commits.get(rev) ?? (await repo.resolve(rev));
-    commits.set(rev, commit);
-    resolved.push({ file, commit });
-  }
+  for (const { file, rev = 'HEAD' } of runs) resolved.push({ file, commit: await commitOf(rev) });
   return resolved;
 }
 

@@ -18,23 +18,23 @@ export interface Measured {
 
 export type Doubts = Pick<Coverage, 'unmatched' | 'warnings'>;
 
-const listed = (names: string[]): string => harmless(firstFew(names, 3));
+const firstThree = (names: string[]): string => harmless(firstFew(names, 3));
 
 function describeUnmatched(matches: Map<string, string[]>, report: string, commit: string): Mistake[] {
   const absent = [...matches].filter(([, files]) => files.length === 0).map(([path]) => path);
   const ambiguous = [...matches]
     .filter(([, files]) => files.length > 1)
-    .map(([path, files]) => `${path} (${listed(files)})`);
+    .map(([path, files]) => `${path} (${firstThree(files)})`);
   const mistakes: Mistake[] = [];
   if (absent.length > 0) {
     mistakes.push({
-      message: `${report}: left out what commit ${commit.slice(0, 12)} has no file for: ${listed(absent)}`,
+      message: `${report}: left out what commit ${commit.slice(0, 12)} has no file for: ${firstThree(absent)}`,
       hint: 'Generated and system files are expected here. For others, check the revision and the repository.',
     });
   }
   if (ambiguous.length > 0) {
     mistakes.push({
-      message: `${report}: left out what could be several files: ${listed(ambiguous)}`,
+      message: `${report}: left out what could be several files: ${firstThree(ambiguous)}`,
       hint: "Have the coverage tool write absolute paths, or paths from the repository's root.",
     });
   }
@@ -80,7 +80,7 @@ async function unite(repo: Repository, commit: string, reports: string[], doubts
     doubts.warnings.push({
       message:
         `${report} is probably not from commit ${commit.slice(0, 12)}: ` +
-        `left out lines past the end of ${listed([...overruns.values()])}`,
+        `left out lines past the end of ${firstThree([...overruns.values()])}`,
       hint: 'Give the revision that the tests ran at, as FILE@REV.',
     });
   }

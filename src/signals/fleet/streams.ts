@@ -6,7 +6,7 @@ import type { Signal } from '../../otlp/signals.js';
 import { Grid, type Pattern, type Shard, WHOLE } from '../grid.js';
 import { Schedule } from '../schedule.js';
 import { Sieve } from '../sieve.js';
-import { type Stream, sliceToFit, type Written } from '../stream.js';
+import { checkUnitsFit, type Stream, type Written } from '../stream.js';
 import type { Workshop } from '../workshop.js';
 import { Counters } from './counters.js';
 import { type EventWriter, Records } from './records.js';
@@ -225,11 +225,6 @@ export function fleetStreams(fleet: Fleet, { logs, metrics }: Record<Signal, Wor
         new FleetStream('metrics', happenings.metrics(range), writer, WHOLE, counters.counts.length),
       );
   }
-  sliceToFit(streams, logs.limits, (stream) => ({
-    items: stream.unitItems,
-    bytes: stream.maxBytes(1),
-    name: "a terminal's packet",
-    at: fleet.at,
-  }));
+  checkUnitsFit(streams, logs.limits, "a terminal's packet", fleet.at);
   return streams;
 }

@@ -4,7 +4,7 @@ import { remainder } from '../../expression/numbers.js';
 import type { Grid, Pattern } from '../grid.js';
 import { type Layer, layersOf } from '../layers.js';
 import { chainByEntity, MOST_ROWS, rows, setRow } from '../rows.js';
-import { type Stream, sliceToFit, type Written } from '../stream.js';
+import { checkUnitsFit, type Stream, type Written } from '../stream.js';
 import type { ResourceWriter, Workshop } from '../workshop.js';
 import { compileLog, type LogWriter } from './record.js';
 
@@ -153,11 +153,6 @@ function streamsOf(log: Log, selection: Log['reporters'][number], workshop: Work
 
 export function logStreams(log: Log, workshop: Workshop): Stream[] {
   const streams = log.reporters.flatMap((selection) => streamsOf(log, selection, workshop));
-  sliceToFit(streams, workshop.limits, (stream) => ({
-    items: stream.unitItems,
-    bytes: stream.maxBytes(1),
-    name: 'a log',
-    at: log.at,
-  }));
+  checkUnitsFit(streams, workshop.limits, 'a log', log.at);
   return streams;
 }

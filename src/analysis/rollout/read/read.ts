@@ -21,7 +21,7 @@ export interface Reading {
   data: RolloutData;
   /** What was read but can't be used. */
   notes: string[];
-  /** For each file of events, the time after which its devices look silent. */
+  /** For each growing file of events, the time after which its devices look silent. */
   reaches?: Map<string, number>;
 }
 
@@ -52,7 +52,7 @@ async function readEvents(sources: Source[], options: ReadOptions, store?: Store
     if (packet < stored) store?.dropStored(gathered.positionOf(packet).line);
     else store?.dropAdded(packet);
   }
-  return { data, notes, reaches: reachesOf(gathered) };
+  return { data, notes, reaches: options.isGrowing ? reachesOf(gathered) : undefined };
 }
 
 /** With `db`, events are added to that file, and all that it then holds is read. */
